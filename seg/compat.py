@@ -1,0 +1,82 @@
+"""jieba's module-level names, and the switch that makes `import jieba` give seg."""
+
+from __future__ import annotations
+
+import importlib
+import importlib.util
+import logging
+import re
+import sys
+from importlib.machinery import ModuleSpec
+from typing import Any
+
+from seg.batch import count_workers
+from seg.files import as_text
+from seg.lexicon.lexicon import DICTIONARY_NAME
+from seg.tokenizer import Tokenizer
+
+dt = Tokenizer()
+
+DEFAULT_DICT = None
+DEFAULT_DICT_NAME = DICTIONARY_NAME
+strdecode = as_text
+
+# seg logs nothing.
+default_logger = logging.getLogger("seg")
+log_console = logging.NullHandler()
+
+# Programs replace these to let user words hold spaces and symbols, which seg's always can.
+re_han_default = re.compile(r"([\w+#&.%-]+)")
+re_skip_default = re.compile(r"(\r?\n|\s)")
+re_eng = re.compile(r"[0-9A-Za-z]")
+re_userdict = re.compile(r"(.+?)( \d+)?( [a-z]+)?$")
+
+
+def setLogLevel(log_level: int | str) -> None:
+    default_logger.setLevel(log_level)
+
+
+def enable_paddle() -> None:
+    """Does nothing: the network is always on."""
+
+
+def enable_parallel(processnum: int | None = None) -> None:
+    """Cut the lines of one long text on several threads."""
+    dt.workers = count_workers(processnum)
+
+
+def disable_parallel() -> None:
+    dt.workers = 1
+
+
+class _JiebaImporter:
+    """Answers for `jieba` and its submodules with seg's very modules, so state is shared."""
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        package, _, rest = name.partition(".")
+        if package == "jieba" and (real := importlib.util.find_spec(f"seg.{rest}".rstrip("."))):
+            spec = ModuleSpec(name, self, origin=real.origin, loader_state=real.name)  # type: ignore[arg-type]
+            spec.submodule_search_locations = real.submodule_search_locations
+            return spec
+        return None
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: Any) -> None:
+        # The import system returns whatever stands in sys.modules afterwards.
+        sys.modules[module.__name__] = importlib.import_module(module.__spec__.loader_state)
+
+
+_IMPORTER = _JiebaImporter()
+
+
+def install_as_jieba() -> None:
+    """Make `import jieba`, `jieba.posseg` and `jieba.analyse` give seg, in this process.
+
+    Call it first: a module that has already imported the real jieba keeps it.
+    """
+    if _IMPORTER not in sys.meta_path:
+        for name in [name for name in sys.modules if name.partition(".")[0] == "jieba"]:
+            del sys.modules[name]
+        sys.meta_path.insert(0, _IMPORTER)

@@ -1,0 +1,116 @@
+"""The BiLSTM and its BMES scores, in integers."""
+
+from seg.engine.vectors import (
+    BLOCK,
+    COPY,
+    GATES,
+    GROUP,
+    add_row,
+    append_features,
+    copy_bytes,
+    gate_sums,
+    project,
+    reset_cells,
+    step_cells,
+)
+from seg.native.kernel import kernel
+from seg.native.struct import Bytes, Int8s, Int16s, Int32s, Int64s, Struct
+from seg.text.piece import FEATURES, PAD, STEPS, Piece
+from seg.text.units import EDGE
+
+
+class Network(Struct):
+    """Widths are padded: `hidden` to BLOCK and `bigram_width` to COPY."""
+
+    layers: int
+    hidden: int
+    character_reach: int
+    bigram_reach: int
+    bigram_width: int
+    feature_inputs: int
+    character_gates: Int16s  # (ids, window, 2, blocks, GATES) embeddings times input weights
+    bigram_embeddings: Bytes  # (bigram ids, bigram_width)
+    weights: Int8s  # for each layer: (2, blocks, inputs / GROUP, GATES, GROUP)
+    biases: Int32s  # (layers, 2, blocks, GATES)
+    shifts: Int32s  # the same; each gate's sum is shifted right into Q10
+
+
+class Head(Struct):
+    width: int  # of a row of states
+    weights: Int16s
+    biases: Int32s
+    transitions: Int64s  # (from, to)
+    tolerance: int
+
+
+@kernel
+def embed(network: Network, piece: Piece) -> None:
+    """Gather the bigram vectors, so that a step's window of them is one run of bytes."""
+    width, embeddings = network.bigram_width, network.bigram_embeddings
+    bigrams, bigram_ids = piece.bigrams, piece.bigram_ids
+    for row in range(PAD - network.bigram_reach, PAD + piece.steps + network.bigram_reach - 1):
+        column = 0
+        while column < width:
+            copy_bytes(bigrams, row * width + column, embeddings, bigram_ids[row] * width + column)
+            column += COPY
+
+
+@kernel
+def run_lstm(network: Network, piece: Piece) -> None:
+    """Fill `piece.states`. The two directions take turns, so each hides the other's latency."""
+    weights, biases, shifts = network.weights, network.biases, network.shifts
+    outputs, cells, states, features = piece.outputs, piece.cells, piece.states, piece.features
+    symbols, ids, character_gates = piece.symbols, piece.ids, network.character_gates
+    steps, hidden = piece.steps, network.hidden
+    blocks, row = hidden // BLOCK, 2 * hidden
+    state_row = row + BLOCK
+
+    # The first layer reads bigrams, features and characters; later ones, the layer below.
+    inputs, input_row = piece.bigrams, network.bigram_width
+    input_at = (PAD - network.bigram_reach) * input_row
+    input_size = 2 * network.bigram_reach * input_row
+    feature_size, window = network.feature_inputs, 2 * network.character_reach + 1
+    id_at, weight_at = PAD - network.character_reach, 0
+    for layer in range(network.layers):
+        output_at = ((layer & 1) * (STEPS + 2) + 1) * row
+        block_weights = (input_size + feature_size + hidden) * GATES
+        for time in range(-1, steps):
+            block = 0
+            while block < 2 * blocks:
+                backward = block >= blocks
+                step = steps - 1 - time if backward else time
+                column = block * BLOCK
+                here = output_at + step * row + column
+                state_at = max(step, 0) * state_row + column
+                if time < 0 or symbols[step] == EDGE:
+                    reset_cells(cells, column, outputs, here, states, state_at)
+                else:
+                    before = output_at + step * row + (row + hidden if backward else -row)
+                    gates = gate_sums(
+                        weights, biases, shifts, layer * 2 * blocks + block,
+                        weight_at + block * block_weights,
+                        inputs, input_at + step * input_row, input_size,
+                        features, step * FEATURES, feature_size,
+                        outputs, before, hidden,
+                    )  # fmt: skip
+                    place = 0
+                    while place < window:
+                        table_row = ids[id_at + step + place] * window + place
+                        at = (table_row * 2 * blocks + block) * GATES
+                        gates = add_row(gates, character_gates, at)
+                        place += 1
+                    step_cells(gates, cells, column, outputs, here, states, state_at)
+                block += 1
+        weight_at += 2 * blocks * block_weights
+        inputs, input_row, input_at, input_size = outputs, row, output_at, row
+        feature_size, window = GROUP, 0
+
+
+@kernel
+def score(head: Head, piece: Piece) -> None:
+    """Join the features to the states, and fill `piece.scores`."""
+    states, features, scores = piece.states, piece.features, piece.scores
+    width, weights, biases = head.width, head.weights, head.biases
+    for step in range(piece.steps):
+        append_features(states, (step + 1) * width - BLOCK, features, step * FEATURES)
+        project(scores, 4 * step, biases, 0, weights, 0, states, step * width, width)

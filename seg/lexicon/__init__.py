@@ -1,0 +1,1 @@
+"""Dictionary files, the trie, matching and the 16 dictionary features."""

@@ -1,0 +1,96 @@
+"""Find dictionary words in a piece, and turn them into the 16 features.
+
+Training and cutting both run these kernels.
+"""
+
+from typing import Any
+
+from seg.lexicon.table import find
+from seg.lexicon.trie import MIXED, PREFIX, ROOT, STRENGTH, VALUE_BITS, WORD, Trie, child_key
+from seg.native.emitter import Emitter
+from seg.native.kernel import kernel, primitive
+from seg.text.characters import HAN, folded
+from seg.text.piece import CUT, FEATURES, FREE, GLUE, JOIN, Piece
+from seg.text.units import Rules
+
+# Features: the step is the head of a word of 2, 3, 4, 5 or more steps; inside one of 3, 4, 5, 6
+# or more; the tail of one of 2, 3, 4, 5 or more; or a word alone. Each holds the strength of the
+# strongest such word, as a byte of which FEATURE_ONE stands for 1.
+HEAD, MIDDLE, TAIL, SINGLE = 0, 5, 10, 15
+FEATURE_ONE = 128
+_STRENGTH_STEP = 8
+
+
+@kernel
+def match(trie: Trie, piece: Piece) -> None:
+    """Find the trie's words: the lexicon's first, then the user's.
+
+    All walks go one level at a time. They do not depend on each other and have no branch to
+    mispredict, so their cache misses overlap.
+    """
+    slots, letters, starts = trie.slots, piece.letters, piece.starts
+    walk_starts, walk_nodes = piece.walk_starts, piece.walk_nodes
+    match_starts, match_lengths = piece.match_starts, piece.match_lengths
+    match_slots, match_values = piece.match_slots, piece.match_values
+    steps, matches = piece.steps, piece.lexicon_matches * trie.is_user
+    piece.reach = max(piece.reach, trie.longest)
+    walks, length = steps, 0
+    while walks:
+        length += 1
+        continuing = 0
+        for walk in range(walks):
+            first = walk if length == 1 else walk_starts[walk]
+            node = ROOT if length == 1 else walk_nodes[walk]
+            step = first + length - 1
+            position, letter, step_end = starts[step] + 1, letters[step], starts[step + 1]
+            while True:
+                node, value = find(slots, child_key(node, letter), VALUE_BITS)
+                if position == step_end or not value:
+                    break
+                code = piece.codes[position]
+                letter = folded(code, trie.characters[code])
+                position += 1
+            match_starts[matches], match_lengths[matches] = first, length
+            match_slots[matches], match_values[matches] = node, value
+            matches += (value & WORD) // WORD
+            walk_starts[continuing], walk_nodes[continuing] = first, node
+            continuing += (value & PREFIX) // PREFIX & (step + 1 < steps)
+        walks = continuing
+    piece.matches = matches
+    if not trie.is_user:
+        piece.lexicon_matches = matches
+
+
+@primitive
+def _clear_row(emit: Emitter, features: Any, at: Any) -> None:
+    features.store(at, emit.constant(8, [0] * FEATURES))
+
+
+@kernel
+def make_features(rules: Rules, piece: Piece) -> None:
+    """Also opens the gaps inside lexicon words that are not all Han, such as T恤 and C++."""
+    features, gaps, kinds = piece.features, piece.gaps, piece.kinds
+    match_starts, match_lengths, values = piece.match_starts, piece.match_lengths, piece.match_values
+    for step in range(piece.steps):
+        _clear_row(features, step * FEATURES)
+    for index in range(piece.matches):
+        first, length, value = match_starts[index], match_lengths[index], values[index]
+        strength = (value & STRENGTH) * _STRENGTH_STEP
+        last = first + length - 1
+        size = min(length, 6) - 2
+        head = first * FEATURES + (HEAD + size if length > 1 else SINGLE)
+        features[head] = max(features[head], strength)
+        if length == 1:
+            continue
+        tail = last * FEATURES + TAIL + size
+        features[tail] = max(features[tail], strength)
+        step = first + 1
+        while step < last:
+            middle = step * FEATURES + MIDDLE + min(length, 7) - 3
+            features[middle] = max(features[middle], strength)
+            step += 1
+        if value & MIXED and rules.units and gaps[first] != GLUE != gaps[last + 1]:
+            while step > first:
+                if gaps[step] == CUT:
+                    gaps[step] = FREE if kinds[step] == HAN or kinds[step - 1] == HAN else JOIN
+                step -= 1

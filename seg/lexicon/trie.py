@@ -1,0 +1,87 @@
+"""A trie in a hash table: a node is a slot, keyed by its parent's slot and its character.
+
+Nodes never move, and each appears with one store, so a trie can be read while it grows.
+"""
+
+import numpy as np
+
+from seg.lexicon.table import BUCKET, LOAD, empty_table, find
+from seg.native.cpython import code_at, string_length
+from seg.native.kernel import helper, kernel
+from seg.native.struct import Int32s, Int64s, Struct, UInt32s
+from seg.text.characters import folded
+
+# A node's value.
+VALUE_BITS = 15
+STRENGTH = 15  # how surely the word, where it is found, is a word there; 0 hides it from features
+WORD = 1 << 4
+PREFIX = 1 << 5
+MIXED = 1 << 6  # a lexicon word that is not all Han
+LABEL_SHIFT = 7  # the lexicon's tag class, or what a user word asks for
+
+ROOT = -1
+MAX_COUNT = 2**32 - 1
+_VALUE_MASK = (1 << VALUE_BITS) - 1
+
+
+class Trie(Struct):
+    characters: Int32s  # gives the folding
+    slots: Int64s
+    counts: UInt32s  # by slot
+    nodes: int
+    longest: int
+    is_user: int
+
+    def has_room(self, nodes: int) -> bool:
+        return self.nodes + nodes <= LOAD * len(self.slots)
+
+
+def empty_trie(characters: Int32s, nodes: int, is_user: bool = False) -> Trie:
+    slots = empty_table(nodes)
+    counts = np.zeros(len(slots), np.uint32)
+    return Trie(characters=characters, slots=slots, counts=counts, nodes=0, longest=0, is_user=is_user)
+
+
+@helper
+def child_key(parent: int, letter: int) -> int:
+    return (parent + 2) << 21 | letter
+
+
+@kernel
+def insert(trie: Trie, word: str, value: int, count: int) -> int:
+    """Set a word's value and count, and return its slot. The caller has made room."""
+    slots = trie.slots
+    length = string_length(word)
+    trie.longest = max(trie.longest, length)
+    node = ROOT
+    for index in range(length):
+        code = code_at(word, index)
+        key = child_key(node, folded(code, trie.characters[code]))
+        node, old = find(slots, key, VALUE_BITS)
+        if not old:
+            while node % BUCKET and not slots[node - 1]:
+                node -= 1
+            trie.nodes += 1
+        if index < length - 1:
+            slots[node] = key << VALUE_BITS | old | PREFIX
+        else:
+            trie.counts[node] = count
+            slots[node] = key << VALUE_BITS | (old & PREFIX) | value | WORD
+    return node
+
+
+@kernel
+def look_up(trie: Trie, word: str) -> int:
+    """Return the slot of a word or a prefix of one, or -1."""
+    node, value = ROOT, 0
+    for index in range(string_length(word)):
+        code = code_at(word, index)
+        key = child_key(node, folded(code, trie.characters[code]))
+        node, value = find(trie.slots, key, VALUE_BITS)
+        if not value:
+            break
+    return node if value else -1
+
+
+def value_at(trie: Trie, slot: int) -> int:
+    return int(trie.slots[slot]) & _VALUE_MASK

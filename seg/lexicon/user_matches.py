@@ -1,0 +1,31 @@
+"""What each kind of user entry does to the matches in a piece."""
+
+from seg.lexicon.trie import LABEL_SHIFT, STRENGTH, WORD, Trie
+from seg.native.kernel import kernel
+from seg.text.piece import GLUE, Piece
+
+# The labels of a user trie. A HINT only enters the features. A LISTED word is also heard by the
+# decoder, and an ADDED or FORCED one is a word of the dictionary modes too.
+HINT, DELETED, LISTED, ADDED, FORCED = range(5)
+USER_STRENGTH = 11
+
+
+@kernel
+def screen(user: Trie, piece: Piece) -> None:
+    """Drop user matches inside a Latin word or a number, and lexicon words that were deleted."""
+    starts, lengths, values = piece.match_starts, piece.match_lengths, piece.match_values
+    twin = 0
+    for index in range(piece.lexicon_matches, piece.matches):
+        first, length, label = starts[index], lengths[index], values[index] >> LABEL_SHIFT
+        if piece.gaps[first] == GLUE or piece.gaps[first + length] == GLUE:
+            values[index] = 0
+        elif label < ADDED:
+            values[index] &= ~WORD
+        if label == DELETED:
+            values[index] &= ~STRENGTH
+            # Both lists are in order of length, then start.
+            place = length << 32 | first
+            while twin < piece.lexicon_matches and lengths[twin] << 32 | starts[twin] <= place:
+                if lengths[twin] == length and starts[twin] == first:
+                    values[twin] = 0
+                twin += 1

@@ -1,0 +1,1 @@
+"""The stored model: its file format and checks, and the shipped model."""

@@ -1,0 +1,1 @@
+"""How seg's numba kernels are declared, compiled, cached and called."""

@@ -1,0 +1,1 @@
+"""Characters, folding, graphemes and units: text as the other stages see it."""

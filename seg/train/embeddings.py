@@ -1,0 +1,114 @@
+"""Character and bigram vectors: train them with gensim, and start a network from them."""
+
+from __future__ import annotations
+
+import logging
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from gensim.models import FastText, KeyedVectors, Word2Vec
+from gensim.models.fasttext import load_facebook_vectors
+
+from seg.files import InputError, StrPath, read_lines, replacing
+from seg.model.stored import shipped_model
+from seg.train.network import Network
+
+ALGORITHMS = {"word2vec": Word2Vec, "fasttext": FastText}
+_FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")
+_SENTENCE_LIMIT = 10_000  # gensim ignores the rest of a longer one
+_SPREAD = 0.3  # of the values that a network starts from
+
+
+def load_vectors(path: StrPath) -> KeyedVectors:
+    """Read word2vec text, word2vec binary (named .bin) or a fastText model. None is a pickle."""
+    file = Path(path).resolve()  # gensim would fetch anything that looks like a URL
+    with file.open("rb") as opened:
+        is_fasttext = opened.read(4) == _FASTTEXT_MAGIC
+    try:
+        if is_fasttext:
+            return load_facebook_vectors(str(file))
+        binary = ".bin" in file.suffixes
+        return KeyedVectors.load_word2vec_format(str(file), binary=binary, encoding="utf-8-sig")
+    except (ValueError, EOFError, AssertionError, MemoryError) as error:
+        raise InputError(
+            f"{path}: not word2vec text, word2vec binary (.bin) or fastText vectors: {error}"
+        ) from None
+
+
+@torch.no_grad()
+def start_from_vectors(network: Network, vectors: KeyedVectors, folding: tuple[str, str]) -> int:
+    """Copy in the vectors of known characters and bigrams; return how many there were.
+
+    They are scaled by one factor. Wider vectors are cut to their principal components, and
+    narrower ones fill the first columns.
+    """
+    fold = str.maketrans(*folding)
+    # An exact spelling wins over one that merely folds to it.
+    keys = sorted(vectors.index_to_key, key=lambda key: key == key.translate(fold))
+    spelling = {key.translate(fold): key for key in keys if len(key) <= 2}
+    symbols = ["", *map(chr, network.vocabularies.characters.tolist())]
+    pairs = network.vocabularies.bigrams.tolist()
+    bigrams = ["", *(symbols[a] + symbols[b] if a and b else "" for a, b in pairs)]
+    found = 0
+    for table, tokens in ((network.characters, symbols), (network.bigrams, bigrams)):
+        rows = [row for row, token in enumerate(tokens) if token in spelling]
+        if rows and table.embedding_dim:
+            values = vectors[[spelling[tokens[row]] for row in rows]].astype(np.float64)
+            if not np.isfinite(values).all():
+                raise InputError("the vectors hold a value that is not a number")
+            if values.shape[1] > table.embedding_dim:
+                values -= values.mean(0)
+                axes = np.linalg.eigh(values.T @ values).eigenvectors
+                values = values @ axes[:, -table.embedding_dim :]
+            values *= _SPREAD / max(values.std(), 1e-9)
+            table.weight[rows, : values.shape[1]] = torch.tensor(values, dtype=torch.float32)
+            found += len(rows)
+    return found
+
+
+class _Sentences:
+    """Each line's characters, then its bigrams. gensim reads it once for every epoch."""
+
+    def __init__(self, lines: Sequence[str]) -> None:
+        self._lines = lines
+
+    def __iter__(self) -> Iterator[list[str]]:
+        for line in self._lines:
+            for start in range(0, len(line), _SENTENCE_LIMIT):
+                text = line[start : start + _SENTENCE_LIMIT]
+                yield list(text)
+                yield [text[index : index + 2] for index in range(len(text) - 1)]
+
+
+def embed(
+    text: StrPath,
+    output: StrPath,
+    *,
+    algorithm: str = "word2vec",
+    size: int = 64,
+    epochs: int = 5,
+    min_count: int = 3,
+    seed: int = 0,
+    encoding: str = "utf-8",
+) -> None:
+    """Train character and bigram vectors on plain text; save them in word2vec's format."""
+    if algorithm not in ALGORITHMS or min(size, epochs) < 1:
+        raise ValueError(f"algorithm must be one of {[*ALGORITHMS]}, and size and epochs positive")
+    fold = str.maketrans(*shipped_model().folding)
+    lines = ["".join(line.split()).translate(fold) for line in read_lines(text, encoding)]
+    sentences = _Sentences(lines)
+    # fastText's sub-words here are a bigram's two characters.
+    extra = {"min_n": 1, "max_n": 2, "bucket": 200_000} if algorithm == "fasttext" else {}
+    logging.getLogger("gensim").setLevel(logging.ERROR)
+    model = ALGORITHMS[algorithm](
+        vector_size=size, min_count=min_count, seed=seed, workers=os.cpu_count() or 1, **extra
+    )
+    with replacing(output) as partial:
+        model.build_vocab(sentences)
+        if not len(model.wv):
+            raise InputError(f"{text}: too little text; no character comes {min_count} times")
+        model.train(sentences, total_examples=model.corpus_count, epochs=epochs)
+        model.wv.save_word2vec_format(str(partial.resolve()), binary=Path(output).suffix == ".bin")

@@ -1,0 +1,1 @@
+"""How the shipped model, lexicon and IDF table are made."""

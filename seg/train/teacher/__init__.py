@@ -1,0 +1,1 @@
+"""The teacher: a large model whose labels train the small one."""

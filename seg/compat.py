@@ -12,10 +12,11 @@ from typing import Any
 
 from seg.batch import count_workers
 from seg.files import as_text
-from seg.lexicon.lexicon import DICTIONARY_NAME
+from seg.lexicon.lexicon import DICTIONARY_NAME, PACKAGE
 from seg.tokenizer import Tokenizer
 
 dt = Tokenizer()
+SHIM = str(PACKAGE / "shim")
 
 DEFAULT_DICT = None
 DEFAULT_DICT_NAME = DICTIONARY_NAME
@@ -72,7 +73,7 @@ _IMPORTER = _JiebaImporter()
 
 
 def install_as_jieba() -> None:
-    """Make `import jieba`, `jieba.posseg` and `jieba.analyse` give seg, in this process.
+    """Make `import jieba`, `jieba.posseg` and `jieba.analyse` give seg.
 
     Call it first: a module that has already imported the real jieba keeps it.
     """
@@ -80,3 +81,4 @@ def install_as_jieba() -> None:
         for name in [name for name in sys.modules if name.partition(".")[0] == "jieba"]:
             del sys.modules[name]
         sys.meta_path.insert(0, _IMPORTER)
+        sys.path.insert(0, SHIM)  # spawned workers inherit the path, but not the importer

@@ -160,7 +160,7 @@ class Tokenizer(JiebaAttributes):
 
     def cut_with_confidence(self, sentence: Text) -> Iterator[tuple[str, float]]:
         """Yield `cut`'s words, each with the CRF's probability of exactly that span."""
-        return self.pipeline((CONFIDENCE, True)).rows(as_text(sentence), "values")
+        return self.pipeline((CONFIDENCE, True)).rows(as_text(sentence), "probabilities")
 
     def cut_batch(
         self,

@@ -33,8 +33,8 @@ def _log_add(a: float, b: float) -> float:
 
 
 @kernel
-def word_probabilities(head: Head, piece: Piece) -> None:
-    """Fill `piece.sums`, and `piece.word_values` for the words just listed."""
+def weigh_words(head: Head, piece: Piece) -> None:
+    """Fill `piece.sums`, and `piece.word_probabilities` for the words just listed."""
     sums, steps = piece.sums, piece.steps
     for tag in range(4):
         sums[tag] = 0 if tag == S else _NEVER
@@ -61,4 +61,4 @@ def word_probabilities(head: Head, piece: Piece) -> None:
             total += _move(head, piece, before, tag, step)
         total += sums[ROW * end + BACKWARD + tag] - sums[BACKWARD + S]
         word, end = word - 1, first
-        piece.word_values[word] = min(math.exp(total), 1.0)
+        piece.word_probabilities[word] = min(math.exp(total), 1.0)

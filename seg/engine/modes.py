@@ -5,11 +5,11 @@ from __future__ import annotations
 from weakref import WeakKeyDictionary
 
 from seg.engine import hearing, network, views
-from seg.engine.marginals import word_probabilities
+from seg.engine.marginals import weigh_words
 from seg.engine.pipeline import Pipeline, Stage
 from seg.engine.quantize import make_head, make_network, state_width
 from seg.engine.routes import Counts, route
-from seg.engine.tagger import Tagger, make_tagger, tag_words
+from seg.engine.tagger import RULE_TAGS, Tagger, make_tagger, tag_words
 from seg.engine.viterbi import viterbi
 from seg.lexicon.matching import make_features, match
 from seg.lexicon.trie import Trie
@@ -71,11 +71,7 @@ class Modes(dict[Mode, Pipeline]):
         self.model, self.standard, self.lexicon = model, standard, lexicon
         self.counts, self.keep_urls = counts, keep_urls
         self.engine = engine_for(model)
-
-    @property
-    def tagging_model(self) -> Model:
-        """A model without a tag head borrows the shipped network for tags."""
-        return self.model if self.model.tags else shipped_model()
+        self.tag_names: tuple[str, ...] = ()
 
     def __missing__(self, mode: Mode) -> Pipeline:
         view, by_network = mode
@@ -100,13 +96,16 @@ class Modes(dict[Mode, Pipeline]):
         listing = {SEARCH: views.list_search_terms, ALL: views.list_all_words}
         stages.append((listing.get(view, views.list_words), rules))
         if view == CONFIDENCE:
-            stages.append((word_probabilities, head))
+            stages.append((weigh_words, head))
         if view == TAGS:
-            tagging = engine_for(self.tagging_model)
-            tagging.tagger = tagging.tagger or make_tagger(self.tagging_model)
+            # A model without a tag head borrows the shipped network for tags.
+            model = self.model if self.model.tags else shipped_model()
+            self.tag_names = (*RULE_TAGS, *model.tags)
+            tagging = engine_for(model)
+            tagging.tagger = tagger = tagging.tagger or make_tagger(model)
             if tagging is not engine or not by_network:
                 stages += [*features, *tagging.scoring("default")]
-            stages += [(describe_words, tagging.symbols), (tag_words, tagging.tagger)]
+            stages += [(describe_words, tagging.symbols), (tag_words, tagger)]
             width = max(width, tagging.width)
         return self.setdefault(mode, Pipeline(stages, width, one_piece=view == ALL))
 

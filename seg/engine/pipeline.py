@@ -23,7 +23,7 @@ Stage = tuple[Kernel[..., None], Struct]
 
 _KEEP_GIL_BELOW = 64  # characters; getting the GIL back can take longer than cutting them
 _CURSOR = ("text", "position", "word_start", "covered")
-_FIELDS = {"starts": "word_starts", "ends": "word_ends", "values": "word_values"}
+_FIELDS = {name: f"word_{name}" for name in ("starts", "ends", "tags", "probabilities")}
 # Idle pieces by width. They are never freed, so their cached strings need no care.
 _POOLS: defaultdict[int, list[Piece]] = defaultdict(list)
 
@@ -34,7 +34,8 @@ class Block(NamedTuple):
     words: list[str]
     starts: Int64s
     ends: Int64s
-    values: Floats
+    tags: Int32s
+    probabilities: Floats
 
 
 class _Program(Struct):
@@ -147,8 +148,7 @@ class Pipeline:
                     setattr(piece, name, value)
                 _cut_block(self._program, piece)
                 cursor = {name: getattr(piece, name) for name in _CURSOR}
-                arrays = piece.word_starts, piece.word_ends, piece.word_values
-                copies = [array[: piece.words].copy() for array in arrays]
+                copies = [getattr(piece, name)[: piece.words].copy() for name in _FIELDS.values()]
                 block = Block(_words(piece) if strings else [], *copies)
             yield block
 

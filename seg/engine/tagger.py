@@ -52,7 +52,7 @@ def make_tagger(model: Model) -> Tagger:
 
 @kernel
 def tag_words(tagger: Tagger, piece: Piece) -> None:
-    """Put the tag of each word just listed in `piece.word_values`."""
+    """Put the tag of each word just listed in `piece.word_tags`."""
     facts, sums, values, rows = piece.facts, piece.scores, piece.cells, tagger.rows
     hidden, width = tagger.hidden, tagger.state_width
     word = piece.words
@@ -66,7 +66,7 @@ def tag_words(tagger: Tagger, piece: Piece) -> None:
             kinds |= 1 << piece.kinds[step]
         if not kinds & (1 << HAN):
             number = _NUMBER if kinds & (1 << DIGIT) else _MARK
-            piece.word_values[word] = _LATIN if kinds & (1 << LETTER) else number
+            piece.word_tags[word] = _LATIN if kinds & (1 << LETTER) else number
             continue
         for unit in range(hidden):
             sums[unit] = 0
@@ -85,4 +85,4 @@ def tag_words(tagger: Tagger, piece: Piece) -> None:
         for tag in range(tagger.tags):
             if sums[tag] > sums[best]:
                 best = tag
-        piece.word_values[word] = _LEARNED + best
+        piece.word_tags[word] = _LEARNED + best

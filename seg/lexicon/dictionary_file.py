@@ -57,7 +57,7 @@ def read_dictionary(source: Source, encoding: str = "utf-8") -> Table:
             if row.doubt:
                 doubts[len(table.words)] = number, row
             elif row.unreadable:
-                notes.append((number, f"{row.unreadable!r} is not a count; {word!r} is kept without one"))
+                notes.append((number, f"{row.unreadable!r} is not a count or a tag; {word!r} is kept"))
         table.words.append(word)
         table.counts.append(count)
         table.tags.append(shared_tags.setdefault(tag, tag))

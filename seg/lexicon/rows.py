@@ -6,6 +6,7 @@ import csv
 import math
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 # jieba's tags and PKU's. Any other tag is taken too, where it cannot be part of the word.
@@ -96,7 +97,9 @@ def table_row(fields: Sequence[str], columns: dict[str, int] | None) -> Row:
     others = filled[place + 1 :] + filled[:place][::-1]
     number = next((n for n in map(read_count, others) if n is not None), None)
     found_tag = next(filter(None, map(_read_tag, others)), None)
-    strays = [field for field in others if not _read_tag(field)] if number is None else []
+    # Columns after the count are notes. Anything before it may be part of the word or the count.
+    before_count = takewhile(lambda field: read_count(field) is None, others)
+    strays = [field for field in before_count if not _read_tag(field)]
     return Row(filled[place], number, found_tag, None, strays[0] if strays else None)
 
 

@@ -73,7 +73,8 @@ class Piece(Struct):
     words: int
     word_starts: Int64s
     word_ends: Int64s
-    word_values: Floats  # a tag or a probability
+    word_tags: Int32s
+    word_probabilities: Floats
     strings: Int64s  # (CACHED_STRINGS, 2) short words' codes and objects
 
 

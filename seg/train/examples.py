@@ -69,10 +69,10 @@ def in_groups(sentences: Iterable[list[str]]) -> Iterator[list[list[str]]]:
 class Reader:
     """Runs the text and lexicon kernels over parts."""
 
-    def __init__(self, characters: Int32s, tries: Sequence[Trie] = ()) -> None:
+    def __init__(self, characters: Int32s, tries: Sequence[Trie], width: int = FEATURES) -> None:
         self.rules: Rules = make_rules(characters, units=True)
         self.tries = tries
-        self.piece = new_piece(FEATURES)
+        self.piece = new_piece(width)
 
     def pieces(self, part: Part, *, matching: bool = True) -> Iterator[Piece]:
         """Yield the piece after each scan. Only its first `kept` steps are new."""

@@ -18,7 +18,7 @@ from seg.train.examples import PART_CHARACTERS, Part, in_groups, make_part
 
 JANUARY, FEBRUARY = "gold/pd1998/199801.pos.txt", "gold/pd1998/199802.txt"
 UD_TRAIN, UD_DEVELOPMENT = "gold/ud_gsdsimp/train.txt", "gold/ud_gsdsimp/dev.txt"
-HELD_OUT_LINES = 1000  # the end of January, which neither the teacher nor the network sees
+_HELD_OUT_LINES = 1000
 
 _JOINED_TAGS, _JOINED_LENGTH = ("nt", "ns", "nz", "i"), 4
 _PARTICLES = {"的": "uj", "了": "ul", "着": "uz", "过": "ug", "地": "uv", "得": "ud"}
@@ -28,6 +28,22 @@ _RENAMED = {"w": "x", "nx": "eng", "vvn": "vn", "na": "n", "yg": "y", "bg": "b"}
 def jieba_entries() -> dict[str, tuple[int, str]]:
     path = Path(str(distribution("jieba").locate_file("jieba/dict.txt")))
     return {word: (int(n), tag) for word, n, tag in map(str.split, read_lines(path))}
+
+
+def held_out(january: list[Sentence]) -> tuple[list[Sentence], list[Sentence]]:
+    """Split off the end of January, which neither the teacher nor the network trains on."""
+    size = min(_HELD_OUT_LINES, len(january) // 10)
+    return january[:-size], january[-size:]
+
+
+def is_han_word(word: str) -> bool:
+    return len(word) > 1 and all("\u3400" <= character <= "\u9fff" for character in word)
+
+
+def rare_jieba_words() -> list[str]:
+    """jieba's doubtful two-character words: they stand for a careless user dictionary."""
+    entries = jieba_entries().items()
+    return [word for word, (count, _) in entries if count <= 3 and len(word) == 2 and is_han_word(word)]
 
 
 class DefaultStandard:
@@ -90,10 +106,10 @@ def read_sources(
             sources.tag_counts.update(pairs)
             sources.word_counts.update(word for word, _ in pairs)
 
-    january = list(read_corpus(corpora / JANUARY))
-    for group in _grouped(january[:-HELD_OUT_LINES]):
+    january, development = held_out(list(read_corpus(corpora / JANUARY)))
+    for group in _grouped(january):
         add_tagged(group, "january", None, held=False)
-    add_tagged(january[-HELD_OUT_LINES:], "january", None, held=True)
+    add_tagged(development, "january", None, held=True)
     for path, name, source, parts in (
         (FEBRUARY, "pku", "february", sources.training),
         (UD_TRAIN, "ud", "ud", sources.training),
@@ -106,10 +122,10 @@ def read_sources(
 
     files = sorted((labels / "pku").glob("*.txt")) if labels else []
     for source, found in groupby(files, lambda file: file.name.split("-")[0]):
-        held_out, *others = found
-        for file in (held_out, *others[: round(share * len(others))]):
+        first, *others = found
+        for file in (first, *others[: round(share * len(others))]):
             sentences = list(read_corpus(file, format="tagged", check=False))
-            add_tagged(sentences, source, file.parent.parent / "ud" / file.name, file is held_out)
+            add_tagged(sentences, source, file.parent.parent / "ud" / file.name, file is first)
     return sources
 
 

@@ -1,0 +1,127 @@
+"""Accuracy of words, user words, tags, confidence and discovery on the test sets."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import jieba
+import jieba.posseg
+import rjieba
+
+import seg
+from benchmarks.common import OUT_OF_DOMAIN, TEST_SETS, gold, is_han, table
+from seg import posseg
+from seg.corpus import read_corpus
+from seg.discover import discover
+from seg.evaluate import Scores, evaluate, spans
+
+
+def score_all(data: Path, cut: Callable[[str], list[str]]) -> list[Scores]:
+    return [evaluate(cut, gold(data, name)) for name in TEST_SETS]
+
+
+def words(data: Path) -> None:
+    cutters = {"jieba": jieba.lcut, "rjieba": rjieba.cut, "seg": seg.lcut}
+    cutters |= {f"seg `{name}`": seg.Tokenizer(standard=name).lcut for name in ("pku", "ud")}
+    rows = []
+    for name, cut in cutters.items():
+        scores = score_all(data, cut)
+        mean = f"{fmean(s.f1 for s in scores):.2f} / {fmean(s.crossings for s in scores):.2f}"
+        rows.append([name, mean, *(f"{s.f1:.2f} / {s.crossings:.1f}" for s in scores)])
+    table("F1 / crossings", ["", "mean", *TEST_SETS], rows)
+
+
+def user_words(data: Path) -> None:
+    sentences = gold(data, *OUT_OF_DOMAIN)
+    han = {word for words in sentences for word in words if len(word) > 1 and is_han(word)}
+    new = sorted(word for word in han if not seg.dt.known_words().lexicon.count(word))
+    jieba.initialize()
+    rare = [w for w, n in jieba.dt.FREQ.items() if 0 < n <= 3 and len(w) == 2 and is_han(w)]
+    rows, is_new = [], set(new).__contains__
+    for name, make in (("jieba", jieba.Tokenizer), ("seg", seg.Tokenizer)):
+        scores = []
+        for added in ([], new, rare):
+            tokenizer = make()
+            for word in added:
+                tokenizer.add_word(word)
+            scores.append(evaluate(tokenizer.lcut, sentences, lambda word: not is_new(word)))
+        plain, helped, harmed = scores
+        rows.append([name, plain.unknown_recall, helped.unknown_recall, plain.crossings, harmed.crossings])
+    header = ["", "new words whole, %", f"with those {len(new)} added", "crossings"]
+    table("User words", [*header, f"with {len(rare)} rare words added"], rows)
+
+
+def tags(data: Path) -> None:
+    def marked(pairs: list[Any]) -> set[tuple[tuple[int, int], str]]:
+        letters = ("w" if tag[0] == "x" else tag[0].lower() for _, tag in pairs)
+        return set(zip(spans(word for word, _ in pairs), letters, strict=True))
+
+    rows = []
+    for name, cut in (("jieba", jieba.posseg.lcut), ("seg", posseg.lcut)):
+        row: list[object] = [name]
+        for novel in ("dl", "fr"):
+            right = total = 0
+            for words, tags in read_corpus(data / f"gold/novels/{novel}-test.pos.txt"):
+                wanted = marked(list(zip(words, tags or (), strict=True)))
+                found = marked(cut("".join(words)))
+                right, total = right + len(wanted & found), total + len(wanted) + len(found)
+            row.append(200 * right / total)
+        rows.append(row)
+    table("Word and first letter of its tag, F1", ["", "novel DL", "novel FR"], rows)
+
+
+def doubts(data: Path) -> None:
+    tokenizer, rows = seg.Tokenizer(standard="pku"), []
+    for names in (*([name] for name in OUT_OF_DOMAIN), OUT_OF_DOMAIN):
+        sentences, judged = gold(data, *names), []
+        for words in sentences:
+            found, chances = zip(*tokenizer.cut_with_confidence("".join(words)), strict=True)
+            right = set(spans(words))
+            judged += [(p, s not in right) for p, s in zip(chances, spans(found), strict=True)]
+        wrong = [is_wrong for _, is_wrong in sorted(judged, key=lambda pair: pair[0])]
+        proposed = discover(seg.dt, map("".join, sentences))[:100]
+        real = {word for words in sentences for word in words}
+        share = 100 * sum(wrong[: len(wrong) // 5]) / sum(wrong)
+        rows.append([" + ".join(names), share, sum(word in real for word, _ in proposed)])
+    header = ["", "wrong words in the least sure fifth, %", "gold words in discover's first 100"]
+    table("Confidence and new words", header, rows)
+
+
+def cases(path: Path) -> None:
+    """Each line has text, must_have, must_not_have, and perhaps add_words and del_words."""
+    listed, rows = [json.loads(line) for line in path.read_text("utf-8").splitlines()], []
+    for name, make in (("jieba", jieba.Tokenizer), ("seg", seg.Tokenizer)):
+        failed = []
+        for case in listed:
+            tokenizer = make()
+            for entry in case.get("add_words", ()):
+                tokenizer.add_word(*entry)
+            for word in case.get("del_words", ()):
+                tokenizer.del_word(word)
+            found = set(tokenizer.lcut(case["text"]))
+            jieba.finalseg.Force_Split_Words.clear()  # jieba shares deletions between tokenizers
+            if not found.issuperset(case["must_have"]) or found & set(case["must_not_have"]):
+                failed.append(case["id"])
+        shown = ", ".join(failed) if len(failed) < 10 else "..."
+        rows.append([name, f"{len(listed) - len(failed)} of {len(listed)}", shown])
+    table("Cases", ["", "passed", "failed"], rows)
+
+
+def dictionary_modes(data: Path) -> None:
+    tokenizer = seg.Tokenizer(Path(jieba.__file__).with_name("dict.txt"))
+    text = "\n".join(map("".join, gold(data, *TEST_SETS)))
+    runs = "".join(c if "\u4e00" <= c <= "\u9fd5" else " " for c in text).split()
+    rows = [
+        [str(mode), sum(tokenizer.lcut(run, **mode) != jieba.lcut(run, **mode) for run in runs)]
+        for mode in ({"HMM": False}, {"cut_all": True})
+    ]
+    table("Given jieba's dictionary", ["", f"of {len(runs)} Han runs, cut unlike jieba"], rows)
+
+
+def run(data: Path) -> None:
+    for benchmark in (words, user_words, tags, doubts, dictionary_modes):
+        benchmark(data)

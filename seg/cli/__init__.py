@@ -1,0 +1,52 @@
+"""The `seg` command."""
+
+from __future__ import annotations
+
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from importlib import import_module
+
+from seg.extras import MissingExtra
+
+# Each command's module is imported only when it is asked for.
+COMMANDS = {
+    "evaluate": "inspect",
+    "explain": "inspect",
+    "discover": "inspect",
+    "train": "learn",
+    "embed": "learn",
+    "label": "learn",
+    "teach": "learn",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    if arguments[:1] == ["run"]:  # the program's errors and warnings are its own
+        from seg.cli.run import run
+
+        return run(arguments[1:])
+    name = arguments.pop(0) if arguments and arguments[0] in COMMANDS else "cut"
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
+            getattr(import_module(f"seg.cli.{COMMANDS.get(name, name)}"), name)(arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader has all it wants. Python flushes once more at exit, so give it a sink.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except KeyboardInterrupt:
+        return 130
+    except OSError as error:
+        _say(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        return 1
+    except (ValueError, MissingExtra) as error:
+        _say(str(error))
+        return 1
+    return 0
+
+
+def _say(message: str) -> None:
+    print(f"seg: {message}", file=sys.stderr)

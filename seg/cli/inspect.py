@@ -1,0 +1,76 @@
+"""`seg evaluate`, `seg explain` and `seg discover`."""
+
+from __future__ import annotations
+
+import os
+from itertools import chain
+
+import seg.discover
+import seg.evaluate
+import seg.explain
+from seg.cli.options import (
+    add_tokenizer_options,
+    line_batches,
+    make_parser,
+    make_tokenizer,
+    positive,
+    write,
+)
+from seg.corpus import FORMATS, read_corpus
+from seg.files import write_text
+
+
+def evaluate(arguments: list[str]) -> None:
+    parser = make_parser("evaluate", "Score seg against text that is already segmented.")
+    parser.add_argument("gold", metavar="GOLD", help="in any format that seg train reads")
+    parser.add_argument("--format", choices=FORMATS, help="default: as most lines are")
+    add_tokenizer_options(parser)
+    options = parser.parse_args(arguments)
+    tokenizer = make_tokenizer(options)
+    known = tokenizer.known_words()
+
+    def is_known(word: str) -> bool:
+        is_han = any("\u3400" <= character <= "\u9fff" for character in word)
+        return not is_han or known.lexicon.count(word) > 0 or known.user.label(word) is not None
+
+    corpus = read_corpus(options.gold, format=options.format, encoding=options.encoding)
+    scores = seg.evaluate.evaluate(tokenizer.lcut, (s.words for s in corpus), is_known)
+    unknown = "-" if scores.unknown_recall is None else f"{scores.unknown_recall:.2f}"
+    write(
+        f"precision       {scores.precision:6.2f}\n"
+        f"recall          {scores.recall:6.2f}\n"
+        f"F1              {scores.f1:6.2f}\n"
+        f"unknown recall  {unknown:>6}  of {scores.unknown} Han words that the dictionary lacks\n"
+        f"crossings       {scores.crossings:6.2f}  per 1000 of {scores.gold} words\n"
+    )
+
+
+def explain(arguments: list[str]) -> None:
+    parser = make_parser("explain", "Show why a text is cut as it is.")
+    parser.add_argument("text", metavar="TEXT", help="the text itself, or a file; - for input")
+    parser.add_argument("-w", "--word", action="append", default=[], help="add a user word")
+    add_tokenizer_options(parser)
+    options = parser.parse_args(arguments)
+    tokenizer = make_tokenizer(options)
+    for word in options.word:
+        tokenizer.add_word(word, force=options.force)
+    is_file = options.text == "-" or os.path.isfile(options.text)
+    batches = line_batches([options.text], options.encoding) if is_file else [[options.text]]
+    for line in chain.from_iterable(batches):
+        write(seg.explain.explain(tokenizer, line) + "\n" * (1 + is_file))
+
+
+def discover(arguments: list[str]) -> None:
+    parser = make_parser("discover", "Propose new words, best first, as a user dictionary.")
+    parser.add_argument("files", nargs="*", metavar="TEXT", help="default: standard input")
+    parser.add_argument("--top", type=positive, default=1000, metavar="N", help="default: 1000")
+    parser.add_argument("-o", "--output", help="default: standard output")
+    add_tokenizer_options(parser)
+    options = parser.parse_intermixed_args(arguments)
+    lines = chain.from_iterable(line_batches(options.files, options.encoding))
+    words = seg.discover.discover(make_tokenizer(options), lines)[: options.top]
+    text = "".join(f"{word} {count}\n" for word, count in words)
+    if options.output:
+        write_text(options.output, text)
+    else:
+        write(text)

@@ -1,0 +1,115 @@
+"""Options, input and output that the commands share."""
+
+from __future__ import annotations
+
+import codecs
+import io
+import os
+import sys
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from seg.files import undecodable
+from seg.tokenizer import Tokenizer
+
+_READ_SIZE = 1 << 17
+_PROGRESS_AFTER = 5_000_000  # bytes
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
+
+
+def _encoding(name: str) -> str:
+    try:
+        "a".encode(name)
+    except LookupError:
+        raise ArgumentTypeError(f"unknown encoding {name!r}") from None
+    return name
+
+
+def make_parser(command: str, description: str, **details: Any) -> ArgumentParser:
+    parser = ArgumentParser(f"seg {command}".strip(), description=description, **details)
+    parser.add_argument(
+        "--encoding", default="utf-8", type=_encoding, help="of the text read (default: utf-8)"
+    )
+    return parser
+
+
+def add_tokenizer_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("-D", "--dict", help="replace the main dictionary")
+    add("-u", "--user-dict", action="append", default=[], help="add a user dictionary; repeatable")
+    add("--dict-encoding", type=_encoding, help="of the dictionaries (default: as --encoding)")
+    add("--force", action="store_true", help="let user words overrule the network")
+    add("--standard", default="default", help="default, pku or ud")
+    add("--model", help="a model made by seg train")
+    add("--keep-urls", action="store_true", help="keep URLs and e-mail addresses whole")
+
+
+def make_tokenizer(options: Namespace) -> Tokenizer:
+    tokenizer = Tokenizer(standard=options.standard, model=options.model, keep_urls=options.keep_urls)
+    encoding = options.dict_encoding or options.encoding
+    if options.dict:
+        tokenizer.set_dictionary(options.dict, encoding=encoding)
+    for path in options.user_dict:
+        tokenizer.load_userdict(path, force=options.force, encoding=encoding)
+    return tokenizer
+
+
+def write(text: str) -> None:
+    """Output is UTF-8 whatever the locale."""
+    sys.stdout.buffer.write(text.encode(errors="backslashreplace"))
+    sys.stdout.buffer.flush()
+
+
+def line_batches(paths: Sequence[str], encoding: str, quiet: bool = False) -> Iterator[list[str]]:
+    """Yield the lines of files, or of standard input, as soon as they can be read."""
+    sizes = [os.stat(path).st_size for path in paths if path != "-"]  # fails before any output
+    with _progress(0 if quiet else sum(sizes)) as advance:
+        for path in paths or ["-"]:
+            with ExitStack() as stack:
+                file = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))
+                yield from _batches(file, "standard input" if path == "-" else path, encoding, advance)
+
+
+def _batches(
+    file: Any, name: str, encoding: str, advance: Callable[[int], object]
+) -> Iterator[list[str]]:
+    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), translate=True)
+    unfinished: list[str] = []
+    number = 1
+    while True:
+        data = file.read1(_READ_SIZE)
+        advance(len(data))
+        try:
+            *lines, rest = decoder.decode(data, final=not data).split("\n")
+        except UnicodeDecodeError as error:
+            raise undecodable(name, error, number) from None
+        if not data and (rest or any(unfinished)):
+            lines.append(rest)
+        if lines:
+            lines[0], unfinished = "".join([*unfinished, lines[0]]), []
+            if number == 1:
+                lines[0] = lines[0].removeprefix("\ufeff")
+            number += len(lines)
+            yield lines
+        unfinished.append(rest)
+        if not data:
+            return
+
+
+@contextmanager
+def _progress(size: int) -> Iterator[Callable[[int], object]]:
+    # A bar would garble words that go to the same terminal.
+    if size < _PROGRESS_AFTER or not sys.stderr.isatty() or sys.stdout.isatty():
+        yield lambda _: None
+        return
+    from tqdm import tqdm
+
+    with tqdm(total=size, unit="B", unit_scale=True) as bar:
+        yield bar.update

@@ -1,0 +1,127 @@
+"""Rebuild the shipped model, lexicon and IDF table. Run it again to resume."""
+
+from __future__ import annotations
+
+import sys
+from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
+from pathlib import Path
+
+import torch
+
+from seg.corpus import read_corpus
+from seg.engine.modes import WORDS
+from seg.engine.vectors import BLOCK
+from seg.extras import needing
+from seg.files import replacing
+from seg.lexicon.lexicon import PACKAGE, load_lexicon
+from seg.model.stored import SHIPPED_MODEL, Model, Shape, Standard
+from seg.model.symbols import make_symbols
+from seg.train.embeddings import load_vectors, start_from_vectors
+from seg.train.examples import NO_VOCABULARIES, Examples, Reader, grow_vocabularies
+from seg.train.loop import Schedule, fit
+from seg.train.network import Network
+
+with needing("teacher"):
+    from seg.train.recipe import sources as corpora
+    from seg.train.recipe.folding import build_folding
+    from seg.train.recipe.idf import write_idf
+    from seg.train.recipe.lexicon import build_lexicon
+    from seg.train.recipe.tagger import add_tagger
+    from seg.train.recipe.tolerance import fit_tolerances, modes_with
+
+STANDARDS = ("default", "pku", "ud")
+SHAPE = Shape()
+CHARACTER_VECTORS = "lexicon/char_vec.txt"
+_MIN_COUNT, _MAX_BIGRAMS = 3, 250_000
+_TEACHER_UD_REPEATS = 3
+_GOLD_REPEATS = {"ud": 3}
+_GOLD_REPEATS_BESIDE_LABELS = {"ud": 6, "january": 2, "february": 2}
+
+
+def main(arguments: list[str] | None = None) -> None:
+    parser = ArgumentParser("python -m seg.train.recipe", description=__doc__)
+    add = parser.add_argument
+    add("corpora", type=Path, help="a folder laid out as data/README.md describes")
+    add("--gold-only", action="store_true", help="the quick form: no teacher")
+    add("--share", type=float, default=1.0, help="of the teacher's labels to train on")
+    add("--work", type=Path, default=Path("build"), help="for the teacher, labels and checkpoints")
+    add("--output", type=Path, default=PACKAGE, help="default: the package itself")
+    add("--epochs", type=int, default=4)
+    add("--device", default="cpu")
+    options = parser.parse_args(arguments)
+    staging = options.work / ("gold-only" if options.gold_only else f"share-{options.share:g}")
+    staging.mkdir(parents=True, exist_ok=True)
+    _build(options, None if options.gold_only else _teacher_labels(options), staging)
+    # The files only fit each other, so they replace the old ones together, at the end.
+    for file in [file for file in staging.rglob("*") if file.suffix in (".txt", ".safetensors")]:
+        target = options.output / file.relative_to(staging)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(target) as partial:
+            partial.write_bytes(file.read_bytes())
+
+
+def _teacher_labels(options: Namespace) -> Path:
+    with needing("teacher"):
+        from seg.train.teacher.fit import fit_teacher
+        from seg.train.teacher.label import label_files
+
+    teacher, labels = options.work / "teacher.pt", options.work / "labels"
+    if not teacher.exists():
+        january = list(read_corpus(options.corpora / corpora.JANUARY))
+        ud = list(read_corpus(options.corpora / corpora.UD_TRAIN))
+        gold = {"pku": corpora.held_out(january)[0], "ud": ud * _TEACHER_UD_REPEATS}
+        fit_teacher(gold, teacher, device=options.device)
+    label_files(teacher, _raw_texts(options.corpora), labels)
+    return Path(labels)
+
+
+def _raw_texts(folder: Path) -> list[Path]:
+    return sorted((folder / "raw").glob("*.txt*"))
+
+
+def _build(options: Namespace, labels: Path | None, folder: Path) -> None:
+    folding = build_folding()
+    sources = corpora.read_sources(options.corpora, labels, folding, options.share)
+    trie = build_lexicon(options.corpora, sources, folding, folder)
+    reader = Reader(trie.characters, [trie], 2 * SHAPE.hidden + BLOCK)
+    for part in sources.training:
+        part.repeats = (_GOLD_REPEATS_BESIDE_LABELS if labels else _GOLD_REPEATS).get(part.source, 1)
+    for part in sources.training + sources.development:
+        if "default" in part.cuts:
+            reader.apply_units(part, "default")
+
+    vocabularies = grow_vocabularies(NO_VOCABULARIES, reader, sources.training, _MIN_COUNT, _MAX_BIGRAMS)
+    symbols = make_symbols(*vocabularies)
+    torch.manual_seed(0)
+    network = Network(SHAPE, vocabularies, STANDARDS, dropout=0.1 if labels else 0.25)
+    start_from_vectors(network, load_vectors(options.corpora / CHARACTER_VECTORS), folding)
+    schedule = Schedule(options.epochs, 8000 if labels else 3000, learning_rate=8e-3)
+    examples = [Examples(reader, p, symbols, STANDARDS) for p in (sources.training, sources.development)]
+    fit(network.to(options.device), examples[0], examples[1], schedule, folder / "network.checkpoint", resume=True)
+    del examples
+
+    characters = {part.source: 0 for part in sources.training}
+    for part in sources.training:
+        characters[part.source] += int((part.codes != ord("\n")).sum())
+    provenance = {
+        "recipe": "python -m seg.train.recipe" + " --gold-only" * options.gold_only,
+        "schedule": asdict(schedule),
+        "characters": characters,
+        "terms": (PACKAGE / "NOTICE.md").read_text(encoding="utf-8"),
+    }
+    standards = {name: Standard(name == "default", 0.0) for name in STANDARDS}
+    model = Model(SHAPE, standards, folding, network.to_arrays(), provenance=provenance)
+    lexicon = load_lexicon(folder)
+    add_tagger(model, reader, sources)
+    fit_tolerances(model, lexicon, sources.development)
+    path = folder / SHIPPED_MODEL.relative_to(PACKAGE)
+    path.parent.mkdir(exist_ok=True)
+    model.save(path)
+    cut = modes_with(model, "default", lexicon, ())[WORDS, True].words
+    write_idf(cut, _raw_texts(options.corpora), folding, folder / "analyse" / "idf.txt")
+    print(f"trained on {sum(characters.values()):,} characters", file=sys.stderr)
+
+
+if __name__ == "__main__":
+    main()

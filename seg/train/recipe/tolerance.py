@@ -1,0 +1,61 @@
+"""Fit how much a user word may cost, on development text."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from seg.engine.modes import WORDS, Modes
+from seg.engine.routes import Counts
+from seg.engine.vectors import GATE_ONE
+from seg.evaluate import Scores, evaluate
+from seg.lexicon.lexicon import Lexicon
+from seg.lexicon.user_matches import ADDED
+from seg.lexicon.user_words import UserWords, entry
+from seg.model.stored import Model, Standard
+from seg.text.characters import decode
+from seg.train.examples import Part
+from seg.train.recipe.sources import is_han_word, rare_jieba_words
+
+_CANDIDATES = np.arange(1, 12.1, 0.5).tolist()
+_ADDED_CROSSINGS = 4.0  # for each 1000 words, when some 57,000 doubtful words are added
+
+
+def fit_tolerances(model: Model, lexicon: Lexicon, development: Sequence[Part]) -> None:
+    """Give each standard the highest tolerance at which a careless dictionary does little harm."""
+    careless = rare_jieba_words()
+    for name, standard in model.standards.items():
+        sentences = [words for part in development for words in _sentences(part, name)]
+        new = {w for words in sentences for w in words if is_han_word(w) and not lexicon.count(w)}
+        plain, harmed, helped = (modes_with(model, name, lexicon, ws) for ws in ((), careless, new))
+        limit = _score(plain, 0, sentences, new).crossings + _ADDED_CROSSINGS
+        chosen = _CANDIDATES[0]
+        for tolerance in _CANDIDATES:
+            if _score(harmed, tolerance, sentences, new).crossings > limit:
+                break
+            chosen = tolerance
+        whole = _score(helped, chosen, sentences, new).unknown_recall or 0
+        print(f"{name}: tolerance {chosen}; {whole:.1f}% of new user words whole", file=sys.stderr)
+        model.standards[name] = Standard(standard.units, chosen)
+
+
+def modes_with(model: Model, standard: str, lexicon: Lexicon, words: Iterable[str]) -> Modes:
+    user = UserWords(lexicon.trie.characters, {}, dict.fromkeys(words, entry(ADDED))).trie
+    counts = Counts(lexicon=lexicon.trie, user=user or lexicon.trie, total=lexicon.total)
+    return Modes(model, standard, lexicon.trie, counts, keep_urls=False)
+
+
+def _score(modes: Modes, tolerance: float, sentences: list[list[str]], new: set[str]) -> Scores:
+    modes.engine.heads[modes.standard].tolerance = round(tolerance * GATE_ONE)
+    return evaluate(modes[WORDS, True].words, sentences, lambda word: word not in new)
+
+
+def _sentences(part: Part, standard: str) -> list[list[str]]:
+    if standard not in part.cuts:
+        return []
+    text = decode(part.codes)
+    words = (text[a:b] for a, b in pairwise(np.flatnonzero(part.cuts[standard]).tolist()))
+    return [line.split() for line in " ".join(words).split("\n") if line.strip()]

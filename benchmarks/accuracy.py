@@ -50,7 +50,9 @@ def user_words(data: Path) -> None:
                 tokenizer.add_word(word)
             scores.append(evaluate(tokenizer.lcut, sentences, lambda word: not is_new(word)))
         plain, helped, harmed = scores
-        rows.append([name, plain.unknown_recall, helped.unknown_recall, plain.crossings, harmed.crossings])
+        rows.append(
+            [name, plain.unknown_recall, helped.unknown_recall, plain.crossings, harmed.crossings]
+        )
     header = ["", "new words whole, %", f"with those {len(new)} added", "crossings"]
     table("User words", [*header, f"with {len(rare)} rare words added"], rows)
 

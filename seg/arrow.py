@@ -36,7 +36,9 @@ def cut(
         import pandas as pd
 
         # A column of nothing but NaN is read from a file as floats.
-        strings = pa.nulls(len(column)) if column.isna().all() else pa.array(column, from_pandas=True)
+        strings = (
+            pa.nulls(len(column)) if column.isna().all() else pa.array(column, from_pandas=True)
+        )
         words = pd.arrays.ArrowExtensionArray(_cut_column(pipeline, strings, threads))
         return pd.Series(words, index=column.index, name=column.name)
     if "polars" in libraries and hasattr(column, "dtype"):
@@ -58,7 +60,9 @@ def _cut_column(pipeline: Pipeline, column: Any, workers: int) -> Any:
     if strings.nbytes < _JOB_BYTES * workers * strings.num_chunks:  # too small to share out
         chunks = in_order(lambda c: _cut_array(pipeline, c, lists, 1), strings.chunks, workers)
         return pa.chunked_array(list(chunks), lists)
-    return pa.chunked_array([_cut_array(pipeline, c, lists, workers) for c in strings.chunks], lists)
+    return pa.chunked_array(
+        [_cut_array(pipeline, c, lists, workers) for c in strings.chunks], lists
+    )
 
 
 def _cut_array(pipeline: Pipeline, strings: Any, lists: Any, workers: int) -> Any:

@@ -69,7 +69,9 @@ def _format_of(lines: list[str]) -> str:
         if 2 * sum(bool(row.fullmatch(line)) for line in sample) > len(sample):
             return name
     tokens = [token for line in sample for token in line.split()]
-    return "tagged" if 2 * sum(bool(_TAGGED.fullmatch(t)) for t in tokens) > len(tokens) else "words"
+    return (
+        "tagged" if 2 * sum(bool(_TAGGED.fullmatch(t)) for t in tokens) > len(tokens) else "words"
+    )
 
 
 def _checked(rows: Rows) -> Rows:
@@ -147,7 +149,9 @@ def _read_conllu(lines: list[str]) -> Rows:
             words, tags = [], []
         elif not line.startswith("#"):
             if not (row := _CONLLU_ROW.fullmatch(line.rstrip())):
-                raise _LineError(number, "a CoNLL-U row needs an id and nine more tab-separated fields")
+                raise _LineError(
+                    number, "a CoNLL-U row needs an id and nine more tab-separated fields"
+                )
             if not row[1]:  # ranges and empty nodes are not words
                 _, form, _, tag, *_ = line.split("\t")
                 words += form.split()

@@ -96,7 +96,10 @@ class Dictionary:
 
     def _is_main_entry(self, word: str, count: int, tag: str) -> bool:
         # The trie answers first, since the entries take a while to load.
-        return self.lexicon.count(word) >= count and self.lexicon.entries().get(word) == (count, tag)
+        return self.lexicon.count(word) >= count and self.lexicon.entries().get(word) == (
+            count,
+            tag,
+        )
 
     def update(self, entries: dict[str, int]) -> None:
         with LOCK:

@@ -26,7 +26,9 @@ def undecodable(name: object, error: UnicodeDecodeError, first_line: int = 1) ->
     )
 
 
-def decode(data: bytes | bytearray, name: object, encoding: str = "utf-8", first_line: int = 1) -> str:
+def decode(
+    data: bytes | bytearray, name: object, encoding: str = "utf-8", first_line: int = 1
+) -> str:
     """Decode strictly, and drop a byte order mark."""
     try:
         return data.decode(encoding).removeprefix("\ufeff")

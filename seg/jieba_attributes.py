@@ -162,6 +162,6 @@ class JiebaAttributes:
         for start in sorted(DAG, reverse=True):
             counts = {end: known.count(sentence[start : end + 1]) or 1 for end in DAG[start]}
             route[start] = max(
-                (math.log(count / known.total) + route[end + 1][0], end)
+                (math.log(count) - math.log(known.total) + route[end + 1][0], end)
                 for end, count in counts.items()
             )

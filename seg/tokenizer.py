@@ -118,7 +118,9 @@ class Tokenizer(JiebaAttributes):
 
         `HMM=False` uses the dictionary alone; `cut_all=True` gives all its words, overlapping.
         """
-        return self._lazily(as_text(sentence), _ALL if cut_all else _NETWORK if HMM else _DICTIONARY)
+        return self._lazily(
+            as_text(sentence), _ALL if cut_all else _NETWORK if HMM else _DICTIONARY
+        )
 
     def lcut(
         self, sentence: Text, cut_all: bool = False, HMM: bool = True, use_paddle: bool = False
@@ -154,7 +156,9 @@ class Tokenizer(JiebaAttributes):
     ) -> Iterator[tuple[str, int, int]]:
         """Yield (word, start, end). Any `mode` but "default" gives `cut_for_search`'s words."""
         if isinstance(unicode_sentence, bytes | bytearray):
-            raise ValueError("tokenize counts characters, so it takes a str; decode the bytes first")
+            raise ValueError(
+                "tokenize counts characters, so it takes a str; decode the bytes first"
+            )
         view = WORDS if mode == "default" else SEARCH
         return self.pipeline((view, bool(HMM))).rows(as_text(unicode_sentence), "starts", "ends")
 

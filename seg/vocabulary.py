@@ -62,7 +62,9 @@ class Vocabulary:
 
     def fit_counts(self, counts: Mapping[str, int]) -> Vocabulary:
         highest = float("inf") if self.max_count is None else self.max_count
-        ranked = sorted((-n, token) for token, n in counts.items() if self.min_count <= n <= highest)
+        ranked = sorted(
+            (-n, token) for token, n in counts.items() if self.min_count <= n <= highest
+        )
         room = None if self.max_size is None else self.max_size - len(self._specials)
         self._number([token for _, token in ranked[:room]])
         return self

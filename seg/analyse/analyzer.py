@@ -15,7 +15,9 @@ STOP_WORDS = analysis.STOP_WORDS | {"的", "了", "和"}
 
 class ChineseTokenizer(analysis.Tokenizer):  # type: ignore[misc]
     def __call__(self, text: str, **options: Any) -> Iterator[Any]:
-        token = analysis.Token(removestops=options.get("removestops", True), mode=options.get("mode", ""))
+        token = analysis.Token(
+            removestops=options.get("removestops", True), mode=options.get("mode", "")
+        )
         for word, start, end in compat.dt.tokenize(text, "search"):
             # One Han character can be a word; one letter, digit or mark is noise.
             if any(map(str.isalnum, word)) and (len(word) > 1 or not word.isascii()):

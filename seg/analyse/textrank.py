@@ -34,7 +34,9 @@ class TextRank(KeywordExtractor):
         positions = [at for at, word in tagged.items() if word in nodes]
         if len(positions) < 2:
             return []
-        ranks = rank_nodes(positions, [nodes[tagged[at]] for at in positions], len(nodes), self.span)
+        ranks = rank_nodes(
+            positions, [nodes[tagged[at]] for at in positions], len(nodes), self.span
+        )
         floor = min(filter(None, ranks), default=0) / 10  # jieba's scale
         top = max(ranks) - floor
         weights: dict[Any, float] = {

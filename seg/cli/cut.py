@@ -61,7 +61,9 @@ def _stream(format: Callable[[list[str]], str], batches: Iterable[list[str]], wo
     pending: deque[Future[None]] = deque()
     with ThreadPoolExecutor(1) as writer, ThreadPoolExecutor(workers) as cutters:
         for lines in batches:
-            pending.append(writer.submit(lambda f: write(f.result()), cutters.submit(format, lines)))
+            pending.append(
+                writer.submit(lambda f: write(f.result()), cutters.submit(format, lines))
+            )
             while pending and (pending[0].done() or len(pending) > 2 * workers):
                 pending.popleft().result()
         for written in pending:

@@ -15,7 +15,9 @@ def train(arguments: list[str]) -> None:
     add = parser.add_argument
     add("corpus", nargs="+", metavar="CORPUS", help="files, or folders of them")
     add("-o", "--output", required=True, metavar="MODEL")
-    add("--from", dest="base", metavar="BASE", help="adapt a standard (default, pku, ud) or a model")
+    add(
+        "--from", dest="base", metavar="BASE", help="adapt a standard (default, pku, ud) or a model"
+    )
     add("--dev", metavar="CORPUS", help="picks the best epoch (default: a twentieth, held out)")
     add("--format", choices=FORMATS, help="default: as most lines are")
     add("--preset", choices=["default", "classic"], help="the network's shape")

@@ -52,7 +52,9 @@ def add_tokenizer_options(parser: ArgumentParser) -> None:
 
 
 def make_tokenizer(options: Namespace) -> Tokenizer:
-    tokenizer = Tokenizer(standard=options.standard, model=options.model, keep_urls=options.keep_urls)
+    tokenizer = Tokenizer(
+        standard=options.standard, model=options.model, keep_urls=options.keep_urls
+    )
     encoding = options.dict_encoding or options.encoding
     if options.dict:
         tokenizer.set_dictionary(options.dict, encoding=encoding)
@@ -74,7 +76,9 @@ def line_batches(paths: Sequence[str], encoding: str, quiet: bool = False) -> It
         for path in paths or ["-"]:
             with ExitStack() as stack:
                 file = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))
-                yield from _batches(file, "standard input" if path == "-" else path, encoding, advance)
+                yield from _batches(
+                    file, "standard input" if path == "-" else path, encoding, advance
+                )
 
 
 def _batches(

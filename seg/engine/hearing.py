@@ -98,7 +98,12 @@ def accept(hearing: Hearing, piece: Piece) -> None:
     if piece.matches == piece.lexicon_matches:
         return
     starts, lengths, costs = piece.match_starts, piece.match_lengths, piece.match_scores
-    gaps, verdicts, queue, taken = piece.gaps, piece.match_order, piece.walk_starts, piece.walk_nodes
+    gaps, verdicts, queue, taken = (
+        piece.gaps,
+        piece.match_order,
+        piece.walk_starts,
+        piece.walk_nodes,
+    )
     for step in range(piece.steps):
         taken[step] = 0
     index = piece.matches - 1
@@ -160,7 +165,9 @@ def part_deleted(hearing: Hearing, piece: Piece) -> None:
         asked = hearing.user.counts[piece.match_slots[index]]  # a bit for each offset to cut at
         weakest, highest = first, 4 * IMPOSSIBLE
         for gap in range(first + 1, end):
-            if gaps[gap] == GLUE or (gaps[gap] == JOIN and piece.kinds[gap] == piece.kinds[gap - 1]):
+            if gaps[gap] == GLUE or (
+                gaps[gap] == JOIN and piece.kinds[gap] == piece.kinds[gap - 1]
+            ):
                 continue
             chance = _best_around(moves, piece, _forward_at(piece, gap), gap)
             if asked >> min(piece.starts[gap] - piece.starts[first], 32) & 1:

@@ -46,7 +46,9 @@ def weigh_words(head: Head, piece: Piece) -> None:
             for other in range(4):
                 reaching = sums[ROW * step + other] + _move(head, piece, other, tag, step)
                 forward = _log_add(forward, reaching)
-                leaving = sums[ROW * (gap + 1) + BACKWARD + other] + _move(head, piece, tag, other, gap)
+                leaving = sums[ROW * (gap + 1) + BACKWARD + other] + _move(
+                    head, piece, tag, other, gap
+                )
                 backward = _log_add(backward, leaving)
             sums[ROW * (step + 1) + tag], sums[ROW * gap + BACKWARD + tag] = forward, backward
 

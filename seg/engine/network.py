@@ -2,15 +2,15 @@
 
 from seg.engine.vectors import (
     BLOCK,
-    COPY,
     GATES,
     GROUP,
-    add_row,
+    add_rows,
     append_features,
     copy_bytes,
     gate_sums,
     project,
     reset_cells,
+    show_cells,
     step_cells,
 )
 from seg.native.kernel import kernel
@@ -49,15 +49,16 @@ def embed(network: Network, piece: Piece) -> None:
     width, embeddings = network.bigram_width, network.bigram_embeddings
     bigrams, bigram_ids = piece.bigrams, piece.bigram_ids
     for row in range(PAD - network.bigram_reach, PAD + piece.steps + network.bigram_reach - 1):
-        column = 0
-        while column < width:
-            copy_bytes(bigrams, row * width + column, embeddings, bigram_ids[row] * width + column)
-            column += COPY
+        copy_bytes(bigrams, row * width, embeddings, bigram_ids[row] * width, width)
 
 
 @kernel
 def run_lstm(network: Network, piece: Piece) -> None:
-    """Fill `piece.states`. The two directions take turns, so each hides the other's latency."""
+    """Fill `piece.states`.
+
+    The two directions take turns, and a block's output is worked out one turn late, beside the
+    next block's sums. That way the processor never waits for a whole chain of activations.
+    """
     weights, biases, shifts = network.weights, network.biases, network.shifts
     outputs, cells, states, features = piece.outputs, piece.cells, piece.states, piece.features
     symbols, ids, character_gates = piece.symbols, piece.ids, network.character_gates
@@ -74,6 +75,7 @@ def run_lstm(network: Network, piece: Piece) -> None:
     for layer in range(network.layers):
         output_at = ((layer & 1) * (STEPS + 2) + 1) * row
         block_weights = (input_size + feature_size + hidden) * GATES
+        late_column, late_output, late_state = 0, output_at, 0
         for time in range(-1, steps):
             block = 0
             while block < 2 * blocks:
@@ -83,7 +85,8 @@ def run_lstm(network: Network, piece: Piece) -> None:
                 here = output_at + step * row + column
                 state_at = max(step, 0) * state_row + column
                 if time < 0 or symbols[step] == EDGE:
-                    reset_cells(cells, column, outputs, here, states, state_at)
+                    show_cells(cells, late_column, outputs, late_output, states, late_state)
+                    reset_cells(cells, column)
                 else:
                     before = output_at + step * row + (row + hidden if backward else -row)
                     gates = gate_sums(
@@ -93,17 +96,19 @@ def run_lstm(network: Network, piece: Piece) -> None:
                         features, step * FEATURES, feature_size,
                         outputs, before, hidden,
                     )  # fmt: skip
-                    place = 0
-                    while place < window:
-                        table_row = ids[id_at + step + place] * window + place
-                        at = (table_row * 2 * blocks + block) * GATES
-                        gates = add_row(gates, character_gates, at)
-                        place += 1
-                    step_cells(gates, cells, column, outputs, here, states, state_at)
+                    if layer == 0:
+                        gates = add_rows(
+                            gates, character_gates, block * GATES, 2 * blocks * GATES,
+                            ids, id_at + step, window,
+                        )  # fmt: skip
+                    show_cells(cells, late_column, outputs, late_output, states, late_state)
+                    step_cells(gates, cells, column)
+                late_column, late_output, late_state = column, here, state_at
                 block += 1
+        show_cells(cells, late_column, outputs, late_output, states, late_state)
         weight_at += 2 * blocks * block_weights
         inputs, input_row, input_at, input_size = outputs, row, output_at, row
-        feature_size, window = GROUP, 0
+        feature_size = GROUP
 
 
 @kernel

@@ -91,7 +91,7 @@ class Pipeline:
         self.stages = stages  # keeps their Structs alive
         addresses = [(stage.address, struct.address) for stage, struct in stages]
         self._program = _Program(stages=np.array(addresses, np.int64).reshape(-1))
-        self._width = width
+        self.width = width
         self._pool = _POOLS[width]
         self._cut_short = _cut_short.native
         self.short_text = STEPS if one_piece else SHORT_TEXT
@@ -100,7 +100,7 @@ class Pipeline:
         try:
             return self._pool.pop()
         except IndexError:
-            return new_piece(self._width)
+            return new_piece(self.width)
 
     def words(self, text: str) -> list[str]:
         if len(text) > self.short_text:

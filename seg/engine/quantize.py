@@ -21,7 +21,7 @@ from seg.native.struct import aligned, aligned_zeros
 from seg.text.piece import FEATURES
 
 _MAX_SHIFT = 12
-_ROWS_AT_ONCE = 512
+_ROWS_AT_ONCE = 16  # too few for BLAS to start threads, which crawl on a busy machine
 
 
 def round_up(size: int, multiple: int) -> int:
@@ -43,10 +43,15 @@ def fixed(array: np.ndarray, one: float, dtype: type[np.signedinteger]) -> np.nd
 def multiplied(embeddings: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Return embeddings @ weights.T in Q10. In doubles, every CPU rounds it the same way."""
     table = aligned_zeros(len(embeddings) * len(weights), np.int16).reshape(len(embeddings), -1)
-    for start in range(0, len(embeddings), _ROWS_AT_ONCE):
-        rows = slice(start, start + _ROWS_AT_ONCE)
-        product = embeddings[rows].astype(np.float64) @ weights.T
-        table[rows] = fixed(product, GATE_ONE, np.int16).reshape(product.shape)
+    vectors, columns = (
+        embeddings.astype(np.float64),
+        np.ascontiguousarray(weights.T, np.float64) * GATE_ONE,
+    )
+    for start in range(0, len(vectors), _ROWS_AT_ONCE):
+        product = vectors[start : start + _ROWS_AT_ONCE] @ columns
+        table[start : start + _ROWS_AT_ONCE] = np.rint(product, product).clip(
+            -32767, 32767, product
+        )
     return table.reshape(-1)
 
 

@@ -39,12 +39,15 @@ def link_by_start(piece: Piece) -> None:
 
 @helper
 def _best_route(piece: Piece, first: int, end: int, unlisted: float, restart: bool) -> float:
-    """Fill `walk_starts` with the end of the best word at each step; return the route's score."""
+    """Fill `walk_starts` with the end of the best word at each step; return the route's score.
+
+    The end is negative where that word is not in the dictionary.
+    """
     routes, gaps = piece.sums, piece.gaps
     routes[end] = 0
     unit_end = end
     for step in range(end - 1, first - 1, -1):
-        if gaps[step + 1] < JOIN:
+        if gaps[step + 1] != GLUE:
             unit_end = step + 1
         best, best_end = _UNSCORED, 0
         index = piece.walk_nodes[step]
@@ -58,7 +61,7 @@ def _best_route(piece: Piece, first: int, end: int, unlisted: float, restart: bo
         # A Han character that the dictionary lacks stands alone only if it begins no word.
         alone = unlisted + routes[unit_end]
         if best <= _UNSCORED or (piece.kinds[step] != HAN and alone > best):
-            best, best_end = alone, unit_end
+            best, best_end = alone, -unit_end
         piece.walk_starts[step] = best_end
         # Rounding decides ties, so sums start again where jieba's do: between runs of Han.
         routes[step] = 0 if restart and piece.boundaries[step] else best
@@ -88,7 +91,11 @@ def route(counts: Counts, piece: Piece) -> None:
             scores[index] += _FORCED_BONUS * length * length
     _best_route(piece, 0, steps, -log_total, True)
     word_end = 0
-    for step in range(steps + 1):
-        boundaries[step] = step == word_end
-        if step == word_end < steps:
+    for step in range(steps):
+        boundaries[step] = step == abs(word_end)
+        if step == abs(word_end):
+            # A run of kana or marks is parted only by a dictionary word.
+            if piece.gaps[step] == JOIN and word_end < 0 and piece.walk_starts[step] < 0:
+                boundaries[step] = 0
             word_end = piece.walk_starts[step]
+    boundaries[steps] = 1

@@ -2,7 +2,15 @@
 
 import numpy as np
 
-from seg.engine.quantize import fixed, for_project, multiplied, over_states, pad, round_up, state_width
+from seg.engine.quantize import (
+    fixed,
+    for_project,
+    multiplied,
+    over_states,
+    pad,
+    round_up,
+    state_width,
+)
 from seg.engine.vectors import BLOCK, GATE_ONE, project
 from seg.model.stored import Model
 from seg.model.word_facts import CHARACTERS, FIRST, LAST
@@ -34,7 +42,10 @@ def make_tagger(model: Model) -> Tagger:
     hidden = round_up(arrays["lengths"].shape[1], BLOCK)
     tables = [
         *(multiplied(arrays["characters"], pad(w, hidden, 0)) for w in arrays["character_weight"]),
-        *(fixed(pad(t, hidden), GATE_ONE, np.int16) for t in (*arrays["classes"], arrays["lengths"])),
+        *(
+            fixed(pad(t, hidden), GATE_ONE, np.int16)
+            for t in (*arrays["classes"], arrays["lengths"])
+        ),
     ]
     sizes = [0] * (CHARACTERS + 1) + [len(table) // hidden for table in tables[:-1]]
     states = [over_states(pad(w, hidden, 0), model.shape) for w in arrays["state_weight"]]
@@ -76,7 +87,17 @@ def tag_words(tagger: Tagger, piece: Piece) -> None:
                 sums[unit] += rows[at + unit]
         for unit in range(0, 2 * hidden, 4):
             at, step = (unit, first) if unit < hidden else (unit - hidden, last)
-            project(sums, at, sums, at, tagger.state_weights, unit * width, piece.states, step * width, width)
+            project(
+                sums,
+                at,
+                sums,
+                at,
+                tagger.state_weights,
+                unit * width,
+                piece.states,
+                step * width,
+                width,
+            )
         for unit in range(hidden):
             values[unit] = min(max(sums[unit], 0) * (32768 // GATE_ONE // _HIDDEN_RANGE), 32767)
         for tag in range(0, tagger.tags, 4):

@@ -9,7 +9,7 @@ from seg.text.piece import FEATURES
 BLOCK = 32  # hidden units that one call handles
 GATES = 4 * BLOCK
 GROUP = 4  # inputs that one instruction takes for each gate
-COPY = 16  # bytes that `copy_bytes` moves
+COPY = 8  # bytes that `copy_bytes` moves at a time
 GATE_ONE = 1 << 10  # gates, cells and scores are Q10
 WEIGHT_ONE = 1 << 8  # the weights of `project` are Q8
 INPUT_ZERO, INPUT_LEVELS = 64, 63  # an input byte b means (b - 64) / 63
@@ -32,7 +32,11 @@ def gate_sums(
     """Multiply three runs of input bytes by a block's int8 weights, (inputs / 4, GATES, 4)."""
     builder, lanes = emit.builder, register_lanes(emit)
     row = builder.mul(block, emit.word(GATES))
-    runs = (first, first_at, first_size), (second, second_at, second_size), (third, third_at, third_size)
+    runs = (
+        (first, first_at, first_size),
+        (second, second_at, second_size),
+        (third, third_at, third_size),
+    )
     parts = []
     # Eight registers of sums at a time: enough to hide latency, few enough not to spill.
     for tile in range(0, GATES, 8 * lanes):
@@ -50,14 +54,26 @@ def gate_sums(
 
             sums = emit.loop(size, GROUP, sums, add_group)
             start = builder.add(start, builder.mul(size, emit.word(GATES)))
-        scaled = [s >> shifts.load(emit.offset(row, g), lanes) for s, g in zip(sums, gates, strict=True)]
+        scaled = [
+            s >> shifts.load(emit.offset(row, g), lanes) for s, g in zip(sums, gates, strict=True)
+        ]
         parts.append(emit.concatenate(scaled).narrow_saturating())
     return emit.concatenate(parts)  # type: ignore[return-value]
 
 
 @primitive
-def add_row(emit: Emitter, gates: Any, table: Any, at: Any) -> Gates:
-    return gates.add_saturating(table.load(at, GATES))  # type: ignore[no-any-return]
+def add_rows(
+    emit: Emitter, gates: Any, table: Any, at: Any, row_size: Any, ids: Any, id_at: Any, window: Any
+) -> Gates:
+    """Add a row of the table, (ids, window, row_size), for each id in the window."""
+    builder = emit.builder
+
+    def add_row(place: Any, sums: list[Lanes]) -> list[Lanes]:
+        character = ids.load(builder.add(id_at, place), 1).resize(64).scalar()
+        row = builder.mul(builder.add(builder.mul(character, window), place), row_size)
+        return [sums[0].add_saturating(table.load(builder.add(row, at), GATES))]
+
+    return emit.loop(window, 1, [gates], add_row)[0]  # type: ignore[return-value]
 
 
 def _tanh(x: Lanes) -> Lanes:
@@ -80,34 +96,40 @@ def _sigmoid(half: Lanes) -> Lanes:
 
 
 @primitive
-def step_cells(
-    emit: Emitter, gates: Any, cells: Any, cell_at: Any,
-    outputs: Any, output_at: Any, states: Any, state_at: Any,
-) -> None:  # fmt: skip
-    """Advance a block of LSTM cells. Their output is stored as input bytes and as Q15 states."""
+def step_cells(emit: Emitter, gates: Any, cells: Any, column: Any) -> None:
+    """Advance a block of LSTM cells. `cells` holds each block's Q10 cells, then its output gates."""
+    at = emit.builder.add(column, column)
     enter, forget, candidate, show = gates.split(BLOCK)
-    kept = _sigmoid(forget).multiply_fraction(cells.load(cell_at, BLOCK))
+    kept = _sigmoid(forget).multiply_fraction(cells.load(at, BLOCK))
     added = _sigmoid(enter).multiply_fraction(_tanh(candidate)).multiply_fraction(GATE_ONE)
-    cell = kept.add_saturating(added)
-    cells.store(cell_at, cell)
+    cells.store(at, kept.add_saturating(added))
+    cells.store(emit.offset(at, BLOCK), show)
+
+
+@primitive
+def reset_cells(emit: Emitter, cells: Any, column: Any) -> None:
+    cells.store(emit.builder.add(column, column), emit.constant(16, [0] * 2 * BLOCK))
+
+
+@primitive
+def show_cells(
+    emit: Emitter, cells: Any, column: Any, outputs: Any, output_at: Any, states: Any, state_at: Any
+) -> None:
+    """Store a block's output, as input bytes and as Q15 states."""
+    cell, show = cells.load(emit.builder.add(column, column), 2 * BLOCK).split(BLOCK)
     state = _sigmoid(show).multiply_fraction(_tanh(cell))
     states.store(state_at, state)
     outputs.store(output_at, (state.multiply_fraction(INPUT_LEVELS) + INPUT_ZERO).resize(8))
 
 
 @primitive
-def reset_cells(
-    emit: Emitter, cells: Any, cell_at: Any,
-    outputs: Any, output_at: Any, states: Any, state_at: Any,
-) -> None:  # fmt: skip
-    cells.store(cell_at, emit.constant(16, [0] * BLOCK))
-    states.store(state_at, emit.constant(16, [0] * BLOCK))
-    outputs.store(output_at, emit.constant(8, [INPUT_ZERO] * BLOCK))
+def copy_bytes(emit: Emitter, target: Any, at: Any, source: Any, source_at: Any, size: Any) -> None:
+    def copy(index: Any, nothing: list[Lanes]) -> list[Lanes]:
+        chunk = source.load(emit.builder.add(source_at, index), COPY)
+        target.store(emit.builder.add(at, index), chunk)
+        return nothing
 
-
-@primitive
-def copy_bytes(emit: Emitter, target: Any, target_at: Any, source: Any, source_at: Any) -> None:
-    target.store(target_at, source.load(source_at, COPY))
+    emit.loop(size, COPY, [], copy)
 
 
 @primitive

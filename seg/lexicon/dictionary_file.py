@@ -57,7 +57,9 @@ def read_dictionary(source: Source, encoding: str = "utf-8") -> Table:
             if row.doubt:
                 doubts[len(table.words)] = number, row
             elif row.unreadable:
-                notes.append((number, f"{row.unreadable!r} is not a count or a tag; {word!r} is kept"))
+                notes.append(
+                    (number, f"{row.unreadable!r} is not a count or a tag; {word!r} is kept")
+                )
         table.words.append(word)
         table.counts.append(count)
         table.tags.append(shared_tags.setdefault(tag, tag))
@@ -100,7 +102,9 @@ def source_lines(source: Any, encoding: str) -> tuple[str, list[str]]:
 def _layout(name: str, lines: list[str]) -> tuple[str | None, dict[str, int] | None, int]:
     """Return the table's delimiter, its header's columns, and the index of the first row."""
     filled = (row for row in enumerate(lines) if row[1].strip(BLANKS + _COMMAS))
-    sample = [(i, line[:_MAX_LINE_LENGTH].strip(BLANKS)) for i, line in islice(filled, _SAMPLE_ROWS)]
+    sample = [
+        (i, line[:_MAX_LINE_LENGTH].strip(BLANKS)) for i, line in islice(filled, _SAMPLE_ROWS)
+    ]
     for index, line in sample[:_TITLE_ROWS]:
         for delimiter in ("\t", *_COMMAS):
             fields = rows.split_fields(lines[index][:_MAX_LINE_LENGTH], delimiter)
@@ -128,7 +132,9 @@ def _read_row(
     name: str, number: int, line: str, delimiter: str | None, columns: dict[str, int] | None
 ) -> Row:
     if "\0" in line:
-        raise InputError(f"{name}, line {number}: holds a NUL byte; if it is UTF-16, say so (utf-16)")
+        raise InputError(
+            f"{name}, line {number}: holds a NUL byte; if it is UTF-16, say so (utf-16)"
+        )
     if len(line) > _MAX_LINE_LENGTH:
         raise InputError(f"{name}, line {number}: {word_problem(line)}")
     text = line.strip(BLANKS)

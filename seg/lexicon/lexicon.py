@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from seg.container import read_container, write_container
-from seg.lexicon.trie import MAX_COUNT, Trie, empty_trie, insert, look_up
+from seg.lexicon.trie import MAX_COUNT, Trie, empty_trie, insert, look_up, trie_over
 from seg.native.struct import Int32s
 from seg.text.characters import character_table
 
@@ -62,7 +62,7 @@ def load_lexicon(folder: Path) -> Lexicon:
     """Map the lexicon that a recipe wrote in a folder laid out like the package."""
     description, arrays = read_container(folder / TRIE_NAME, FORMAT, VERSION, mapped=True)
     characters = character_table(*description["folding"])
-    trie = Trie(characters=characters, nodes=0, longest=description["longest"], is_user=0, **arrays)
+    trie = trie_over(characters, arrays["slots"], arrays["counts"], description["longest"])
 
     def entries() -> Entries:
         fields = (folder / DICTIONARY_NAME).read_text(encoding="utf-8").split()

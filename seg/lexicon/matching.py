@@ -5,8 +5,8 @@ Training and cutting both run these kernels.
 
 from typing import Any
 
-from seg.lexicon.table import find
-from seg.lexicon.trie import MIXED, PREFIX, ROOT, STRENGTH, VALUE_BITS, WORD, Trie, child_key
+from seg.lexicon.table import find, home, prefetch
+from seg.lexicon.trie import MIXED, PREFIX, STRENGTH, VALUE_BITS, VALUE_MASK, WORD, Trie, child_key
 from seg.native.emitter import Emitter
 from seg.native.kernel import kernel, primitive
 from seg.text.characters import HAN, folded
@@ -28,33 +28,44 @@ def match(trie: Trie, piece: Piece) -> None:
     All walks go one level at a time. They do not depend on each other and have no branch to
     mispredict, so their cache misses overlap.
     """
-    slots, letters, starts = trie.slots, piece.letters, piece.starts
-    walk_starts, walk_nodes = piece.walk_starts, piece.walk_nodes
+    slots, characters, codes, starts = trie.slots, trie.characters, piece.codes, piece.starts
+    walk_starts, walk_nodes, keys = piece.walk_starts, piece.walk_nodes, piece.walk_keys
     match_starts, match_lengths = piece.match_starts, piece.match_lengths
     match_slots, match_values = piece.match_slots, piece.match_values
-    steps, matches = piece.steps, piece.lexicon_matches * trie.is_user
+    roots, steps, matches = trie.roots, piece.steps, piece.lexicon_matches * trie.is_user
     piece.reach = max(piece.reach, trie.longest)
     walks, length = steps, 0
     while walks:
+        for walk in range(walks):
+            first = walk_starts[walk] if length else walk
+            position = starts[first + length]
+            letter = folded(codes[position], characters[codes[position]])
+            if length:
+                keys[walk] = child_key(walk_nodes[walk], letter)
+                prefetch(slots, home(keys[walk], len(slots)))
+            else:
+                walk_starts[walk], keys[walk] = walk, roots[letter]
+        for walk in range(walks):
+            if length:
+                node, value = find(slots, keys[walk], VALUE_BITS)
+            else:
+                node, value = keys[walk] >> VALUE_BITS, keys[walk] & VALUE_MASK
+            step = walk_starts[walk] + length
+            position = starts[step] + 1
+            while position < starts[step + 1] and value:  # the rest of a longer step
+                letter = folded(codes[position], characters[codes[position]])
+                node, value = find(slots, child_key(node, letter), VALUE_BITS)
+                position += 1
+            walk_nodes[walk], keys[walk] = node, value
         length += 1
         continuing = 0
         for walk in range(walks):
-            first = walk if length == 1 else walk_starts[walk]
-            node = ROOT if length == 1 else walk_nodes[walk]
-            step = first + length - 1
-            position, letter, step_end = starts[step] + 1, letters[step], starts[step + 1]
-            while True:
-                node, value = find(slots, child_key(node, letter), VALUE_BITS)
-                if position == step_end or not value:
-                    break
-                code = piece.codes[position]
-                letter = folded(code, trie.characters[code])
-                position += 1
+            first, node, value = walk_starts[walk], walk_nodes[walk], keys[walk]
             match_starts[matches], match_lengths[matches] = first, length
             match_slots[matches], match_values[matches] = node, value
             matches += (value & WORD) // WORD
             walk_starts[continuing], walk_nodes[continuing] = first, node
-            continuing += (value & PREFIX) // PREFIX & (step + 1 < steps)
+            continuing += (value & PREFIX) // PREFIX & (first + length < steps)
         walks = continuing
     piece.matches = matches
     if not trie.is_user:
@@ -70,7 +81,11 @@ def _clear_row(emit: Emitter, features: Any, at: Any) -> None:
 def make_features(rules: Rules, piece: Piece) -> None:
     """Also opens the gaps inside lexicon words that are not all Han, such as T恤 and C++."""
     features, gaps, kinds = piece.features, piece.gaps, piece.kinds
-    match_starts, match_lengths, values = piece.match_starts, piece.match_lengths, piece.match_values
+    match_starts, match_lengths, values = (
+        piece.match_starts,
+        piece.match_lengths,
+        piece.match_values,
+    )
     for step in range(piece.steps):
         _clear_row(features, step * FEATURES)
     for index in range(piece.matches):

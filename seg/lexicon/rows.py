@@ -21,7 +21,9 @@ _COLUMN_NAMES = {
     "tag": "tag tags pos flag type label 词性 标签 类型 类别 詞性 標籤",
 }
 _COLUMNS = {name: column for column, names in _COLUMN_NAMES.items() for name in names.split()}
-_COUNT = re.compile(r"\+?(?:\d{1,3}(?:[,，'\s]\d{3}){1,8}|\d{1,30})(?:\.\d{1,30})?(?:[eE][+-]?\d\d?)?")
+_COUNT = re.compile(
+    r"\+?(?:\d{1,3}(?:[,，'\s]\d{3}){1,8}|\d{1,30})(?:\.\d{1,30})?(?:[eE][+-]?\d\d?)?"
+)
 _TAG = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,30}")
 _HAN = re.compile("[\u3400-\u9fff\U00020000-\U0003ffff]")
 _NUMBER_LIKE = re.compile(r"[-+]?\d")
@@ -58,7 +60,9 @@ def split_fields(line: str, delimiter: str) -> list[str]:
     fields = line.split(delimiter)
     if '"' in line:
         try:
-            fields = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True, strict=True))
+            fields = next(
+                csv.reader([line], delimiter=delimiter, skipinitialspace=True, strict=True)
+            )
         except csv.Error:  # the quotation mark is part of a word
             pass
     return [field.strip(BLANKS) for field in fields]
@@ -85,7 +89,9 @@ def table_row(fields: Sequence[str], columns: dict[str, int] | None) -> Row:
             for name in _COLUMN_NAMES
         )
         number = read_count(count)
-        return Row(word, number, _read_tag(tag) or tag or None, None, count if number is None else None)
+        return Row(
+            word, number, _read_tag(tag) or tag or None, None, count if number is None else None
+        )
     filled = [field for field in fields if field]
     if not filled:
         return Row("")

@@ -29,27 +29,38 @@ def home(key: Any, slots: int) -> Any:
 
 
 @primitive
-def _find_in_bucket(emit: Emitter, slots: Any, first: Any, key: Any, value_bits: Any) -> Any:
-    """Return the key's place in the bucket, or BUCKET."""
+def _probe(emit: Emitter, slots: Any, first: Any, key: Any, value_bits: Any) -> Any:
+    """Return a bit for each slot of the bucket that holds the key or is empty."""
     keys = slots.load(first, BUCKET) >> emit.broadcast(value_bits, BUCKET)
-    hits = keys.compare("==", emit.broadcast(key, BUCKET)).scalar()
-    hits = emit.builder.or_(emit.builder.zext(hits, emit.word), emit.word(1 << BUCKET))
-    return emit.builder.cttz(hits, emit.ir.IntType(1)(1))
+    stops = keys.compare("==", emit.broadcast(key, BUCKET)) + keys.compare("==", 0)
+    return emit.builder.zext(stops.scalar(), emit.word)
+
+
+@primitive
+def _lowest_bit(emit: Emitter, bits: Any) -> Any:
+    return emit.builder.cttz(bits, emit.ir.IntType(1)(1))
+
+
+@primitive
+def prefetch(emit: Emitter, array: Any, index: Any) -> None:
+    """Start loading a cache line, so that it is there when it is needed."""
+    read, keep, data = map(emit.ir.IntType(32), (0, 3, 1))
+    line = emit.builder.bitcast(array.pointer(index, 1), emit.ir.IntType(8).as_pointer())
+    emit.call("llvm.prefetch.p0", emit.ir.VoidType(), line, read, keep, data)
 
 
 @helper
 def find(slots: Int64s, key: int, value_bits: int) -> tuple[int, int]:
-    """Return the key's slot and value. If it is absent: the end of a bucket with room, and 0."""
+    """Return the key's slot and value or, if it is absent, the slot that it would take and 0."""
     first = home(key, len(slots))
-    while True:
-        place = _find_in_bucket(slots, first, key, value_bits)
-        slot = first + min(place, BUCKET - 1)
-        content = slots[slot]
-        absent = place // BUCKET
-        # One test, nearly always true, in place of a branch on each hit or miss.
-        if content & -absent == 0:
-            return slot, content & ((1 << value_bits) - 1)
+    # A hit and a miss take the same path, so there is no branch to mispredict.
+    stops = _probe(slots, first, key, value_bits)
+    while not stops:
         first = first + BUCKET if first + BUCKET < len(slots) else 0
+        stops = _probe(slots, first, key, value_bits)
+    slot = first + _lowest_bit(stops)
+    content = slots[slot]  # another thread may have filled an empty slot since
+    return slot, content & (((1 << value_bits) - 1) * (content >> value_bits == key))
 
 
 def build_table(keys: Int64s, values: Int64s, value_bits: int) -> Int64s:

@@ -5,10 +5,10 @@ Nodes never move, and each appears with one store, so a trie can be read while i
 
 import numpy as np
 
-from seg.lexicon.table import BUCKET, LOAD, empty_table, find
+from seg.lexicon.table import LOAD, empty_table, find
 from seg.native.cpython import code_at, string_length
 from seg.native.kernel import helper, kernel
-from seg.native.struct import Int32s, Int64s, Struct, UInt32s
+from seg.native.struct import Int32s, Int64s, Struct, UInt32s, lazy_zeros
 from seg.text.characters import folded
 
 # A node's value.
@@ -21,13 +21,14 @@ LABEL_SHIFT = 7  # the lexicon's tag class, or what a user word asks for
 
 ROOT = -1
 MAX_COUNT = 2**32 - 1
-_VALUE_MASK = (1 << VALUE_BITS) - 1
+VALUE_MASK = (1 << VALUE_BITS) - 1
 
 
 class Trie(Struct):
     characters: Int32s  # gives the folding
     slots: Int64s
     counts: UInt32s  # by slot
+    roots: Int64s  # by folded code: slot << VALUE_BITS | value, which saves every walk a look-up
     nodes: int
     longest: int
     is_user: int
@@ -38,8 +39,22 @@ class Trie(Struct):
 
 def empty_trie(characters: Int32s, nodes: int, is_user: bool = False) -> Trie:
     slots = empty_table(nodes)
-    counts = np.zeros(len(slots), np.uint32)
-    return Trie(characters=characters, slots=slots, counts=counts, nodes=0, longest=0, is_user=is_user)
+    return trie_over(characters, slots, np.zeros(len(slots), np.uint32), 0, is_user)
+
+
+def trie_over(
+    characters: Int32s, slots: Int64s, counts: UInt32s, longest: int, is_user: bool = False
+) -> Trie:
+    roots = lazy_zeros(len(characters), np.int64)
+    if longest:
+        places = np.flatnonzero(slots < child_key(ROOT + 1, 0) << VALUE_BITS)
+        places = places[slots[places] != 0]
+        letters = (slots[places] >> VALUE_BITS) - child_key(ROOT, 0)
+        roots[letters] = places << VALUE_BITS | slots[places] & VALUE_MASK
+    return Trie(
+        characters=characters, slots=slots, counts=counts, roots=roots, nodes=0, longest=longest,
+        is_user=is_user,
+    )  # fmt: skip
 
 
 @helper
@@ -56,17 +71,17 @@ def insert(trie: Trie, word: str, value: int, count: int) -> int:
     node = ROOT
     for index in range(length):
         code = code_at(word, index)
-        key = child_key(node, folded(code, trie.characters[code]))
+        letter = folded(code, trie.characters[code])
+        key = child_key(node, letter)
         node, old = find(slots, key, VALUE_BITS)
-        if not old:
-            while node % BUCKET and not slots[node - 1]:
-                node -= 1
-            trie.nodes += 1
+        trie.nodes += not old
         if index < length - 1:
             slots[node] = key << VALUE_BITS | old | PREFIX
         else:
             trie.counts[node] = count
             slots[node] = key << VALUE_BITS | (old & PREFIX) | value | WORD
+        if index == 0:
+            trie.roots[letter] = node << VALUE_BITS | slots[node] & VALUE_MASK
     return node
 
 
@@ -84,4 +99,4 @@ def look_up(trie: Trie, word: str) -> int:
 
 
 def value_at(trie: Trie, slot: int) -> int:
-    return int(trie.slots[slot]) & _VALUE_MASK
+    return int(trie.slots[slot]) & VALUE_MASK

@@ -5,7 +5,17 @@ from __future__ import annotations
 from collections.abc import Mapping
 from itertools import chain
 
-from seg.lexicon.trie import LABEL_SHIFT, MAX_COUNT, PREFIX, WORD, Trie, empty_trie, insert, look_up, value_at
+from seg.lexicon.trie import (
+    LABEL_SHIFT,
+    MAX_COUNT,
+    PREFIX,
+    WORD,
+    Trie,
+    empty_trie,
+    insert,
+    look_up,
+    value_at,
+)
 from seg.lexicon.user_matches import DELETED, USER_STRENGTH
 from seg.native.struct import Int32s
 from seg.text.piece import MAX_WORD_LENGTH

@@ -4,9 +4,9 @@ import sys
 
 import numpy as np
 
-from seg.lexicon.table import build_table, find
+from seg.lexicon.table import build_table, find, home, prefetch
 from seg.native.kernel import helper, kernel
-from seg.native.struct import Int32s, Int64s, Struct
+from seg.native.struct import Int32s, Int64s, Struct, lazy_zeros
 from seg.text.characters import HAN
 from seg.text.piece import PAD, Piece
 from seg.text.units import EDGE, RARE_MARK
@@ -26,7 +26,7 @@ def _bigram_key(first: int, second: int) -> int:
 
 def make_symbols(characters: np.ndarray, bigrams: np.ndarray) -> Symbols:
     """`characters` and `bigrams` (pairs of ids) take the ids 1, 2, 3 and so on."""
-    ids = np.zeros(sys.maxunicode + 1, np.int32)
+    ids = lazy_zeros(sys.maxunicode + 1, np.int32)
     ids[characters] = np.arange(1, len(characters) + 1)
     keys = np.asarray(_bigram_key(*bigrams.astype(np.int64).T))
     return Symbols(ids=ids, bigrams=build_table(keys, np.arange(1, len(keys) + 1), _ROW_BITS))
@@ -45,6 +45,7 @@ def identify(symbols: Symbols, piece: Piece) -> None:
             if not current and kinds[step] != HAN:
                 current = table[RARE_MARK]
         ids[row] = current
-        if row:
-            bigram_ids[row - 1] = find(bigrams, _bigram_key(previous, current), _ROW_BITS)[1]
+        prefetch(bigrams, home(_bigram_key(previous, current), len(bigrams)))
         previous = current
+    for row in range(steps + 2 * PAD - 1):
+        bigram_ids[row] = find(bigrams, _bigram_key(ids[row], ids[row + 1]), _ROW_BITS)[1]

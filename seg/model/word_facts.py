@@ -31,7 +31,10 @@ def describe_words(symbols: Symbols, piece: Piece) -> None:
     for index in range(piece.lexicon_matches):
         first = piece.match_starts[index]
         row = word_of[first] * FACTS
-        if facts[row + FIRST] == first and facts[row + LAST] == first + piece.match_lengths[index] - 1:
+        if (
+            facts[row + FIRST] == first
+            and facts[row + LAST] == first + piece.match_lengths[index] - 1
+        ):
             label = piece.match_values[index] >> LABEL_SHIFT
             facts[row + CLASSES + 1] = label
             if row:

@@ -5,6 +5,7 @@ A kernel takes a record as one pointer, so a call costs the same however much it
 
 import ctypes
 import inspect
+import mmap
 from typing import Any, ClassVar, dataclass_transform, get_args, get_origin
 
 import numpy as np
@@ -35,6 +36,12 @@ def aligned_zeros(length: int, dtype: npt.DTypeLike) -> npt.NDArray[Any]:
     memory = np.zeros(size + CACHE_LINE, np.uint8)
     start = -memory.ctypes.data % CACHE_LINE
     return memory[start : start + size].view(dtype)
+
+
+def lazy_zeros(length: int, dtype: npt.DTypeLike) -> npt.NDArray[Any]:
+    """Return zeros whose pages take memory only once written. numpy's would be huge pages."""
+    memory = mmap.mmap(-1, length * np.dtype(dtype).itemsize, access=mmap.ACCESS_COPY)
+    return np.frombuffer(memory, dtype)
 
 
 def aligned(array: npt.NDArray[Any], dtype: npt.DTypeLike) -> npt.NDArray[Any]:

@@ -8,7 +8,7 @@ import numpy as np
 import regex
 
 from seg.native.kernel import helper
-from seg.native.struct import Int32s
+from seg.native.struct import Int32s, lazy_zeros
 from seg.text import graphemes
 
 OTHER, HAN, SCRIPT, CONNECTOR, DASH, LETTER, DIGIT, SPACE, STOP = range(9)
@@ -27,7 +27,8 @@ _KIND_PATTERNS = {
 _CODE_BITS = 21
 _GRAPHEME_SHIFT = _CODE_BITS + 4
 # Planes with characters in them. The table's other pages are never touched, so cost no memory.
-_ASSIGNED = (range(0x33480), range(0xE0000, 0xE1000))
+_IDEOGRAPHS = (range(0x4E00, 0xA000), range(0x20000, 0x33480))
+_SEARCHED = (range(0x4E00), range(0xA000, 0x20000), range(0xE0000, 0xE1000))
 
 
 @helper
@@ -57,8 +58,10 @@ def decode(codes: Int32s) -> str:
 @cache
 def character_table(sources: str = "", targets: str = "") -> Int32s:
     """Return the table in which each character of `sources` folds to its match in `targets`."""
-    table = np.zeros(sys.maxunicode + 1, np.int32)
-    for codes, properties in zip(_ASSIGNED, _properties(), strict=True):
+    table = lazy_zeros(sys.maxunicode + 1, np.int32)
+    for codes in _IDEOGRAPHS:
+        table[codes.start : codes.stop] = HAN << _CODE_BITS
+    for codes, properties in zip(_SEARCHED, _properties(), strict=True):
         table[codes.start : codes.stop] = properties
     table[encode(sources)] |= encode(sources) ^ encode(targets)
     return table
@@ -67,7 +70,7 @@ def character_table(sources: str = "", targets: str = "") -> Int32s:
 @cache
 def _properties() -> list[Int32s]:
     planes = []
-    for codes in _ASSIGNED:
+    for codes in _SEARCHED:
         text = decode(np.arange(codes.start, codes.stop, dtype=np.int32))
         kinds, classes = np.zeros((2, len(codes)), np.int32)
         for kind, pattern in _KIND_PATTERNS.items():

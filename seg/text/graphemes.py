@@ -15,6 +15,7 @@ PATTERNS = {
     "extend": r"\p{GCB=Extend}",
     "conjunct_extend": r"\p{InCB=Extend}",
     "linker": r"[\p{InCB=Linker}&&\p{GCB=Extend}]",
+    "letter_linker": r"[\p{InCB=Linker}--\p{GCB=Extend}]",
     "zwj": r"\p{GCB=ZWJ}",
     "spacing_mark": r"\p{GCB=SpacingMark}",
     "prepend": r"\p{GCB=Prepend}",
@@ -28,7 +29,8 @@ PATTERNS = {
     "lvt": r"\p{GCB=LVT}",
 }
 _CLASSES = list(PATTERNS)
-_STATES = ["control", "picture_zwj", "linked", *(c for c in _CLASSES if c != "control")]
+_STATES = ["control", "picture_zwj", "picture_linked", "picture_linked_zwj"]
+_STATES += [c for c in _CLASSES if c != "control"]
 _ROW = 32
 _EXTENDS = ("extend", "conjunct_extend", "linker")
 _FOLLOWERS = {
@@ -39,7 +41,9 @@ _FOLLOWERS = {
     "lvt": ("t",),
     "flag": ("flag",),
     "picture_zwj": ("picture",),
-    "linked": ("consonant",),
+    "linker": ("consonant",),
+    "picture_linked": ("consonant",),
+    "picture_linked_zwj": ("consonant", "picture"),
 }
 
 
@@ -51,10 +55,16 @@ def _joins(state: str, following: str) -> bool:
 
 
 def _next_state(state: str, following: str) -> str:
-    if state == "picture" and following in (*_EXTENDS, "zwj"):
-        return "picture_zwj" if following == "zwj" else state
-    if state in ("consonant", "linked") and following in ("conjunct_extend", "zwj", "linker"):
-        return "linked" if following == "linker" else state
+    """A linker need not follow a consonant: where Unicode versions differ, this joins more."""
+    in_picture = state in ("picture", "picture_linked")
+    if in_picture and following == "zwj":
+        return "picture_zwj" if state == "picture" else "picture_linked_zwj"
+    if following in ("linker", "letter_linker"):
+        return "picture_linked" if in_picture and following == "linker" else "linker"
+    if "link" in state and following in ("conjunct_extend", "zwj"):
+        return state if in_picture else "linker"
+    if in_picture and following in _EXTENDS:
+        return "picture"
     return "other" if state == following == "flag" else following
 
 

@@ -4,7 +4,7 @@ Text goes through in pieces of at most STEPS steps. A step is what the network r
 grapheme cluster, a run of letters or a run of digits. Gap `i` lies before step `i`.
 """
 
-from seg.native.struct import Bytes, Floats, Int16s, Int32s, Int64s, Struct, aligned_zeros, dtype_of
+from seg.native.struct import Bytes, Floats, Int16s, Int32s, Int64s, Struct, dtype_of, lazy_zeros
 
 STEPS = 1024
 MAX_WORD_LENGTH = 256
@@ -53,6 +53,7 @@ class Piece(Struct):
     match_order: Int32s
     walk_starts: Int32s
     walk_nodes: Int32s
+    walk_keys: Int64s
     features: Bytes  # (steps, FEATURES)
 
     ids: Int32s  # (PAD + steps + PAD)
@@ -87,7 +88,7 @@ def new_piece(width: int) -> Piece:
         "features": rows * FEATURES,
         "bigrams": rows * width,
         "outputs": 2 * rows * width,
-        "cells": rows + width,
+        "cells": rows + 2 * width,
         "states": rows * width,
         "scores": 4 * rows,
         "forward": 4 * rows,
@@ -101,5 +102,5 @@ def new_piece(width: int) -> Piece:
     for name, (_, annotation, _) in Piece.layout.items():
         if dtype := dtype_of(annotation):
             usual = {"match": _MATCHES + 1, "word": _WORDS}.get(name.split("_")[0], rows)
-            setattr(piece, name, aligned_zeros(lengths.get(name, usual), dtype))
+            setattr(piece, name, lazy_zeros(lengths.get(name, usual), dtype))
     return piece

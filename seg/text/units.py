@@ -22,7 +22,6 @@ from seg.text.characters import (
     OTHER,
     SCRIPT,
     SPACE,
-    STOP,
     folded,
     grapheme_class,
     kind_of,

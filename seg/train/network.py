@@ -43,7 +43,9 @@ class Head(nn.Module):
         """Summed over (length, clauses)."""
         scores = self.scores(states)
         if not self.transitions.requires_grad:
-            return nn.functional.cross_entropy(scores.flatten(0, 1), tags.flatten(), reduction="sum")
+            return nn.functional.cross_entropy(
+                scores.flatten(0, 1), tags.flatten(), reduction="sum"
+            )
         loss: Tensor = -self._legal_crf()(scores, tags, torch.ones_like(tags, dtype=torch.bool))
         return loss
 
@@ -78,7 +80,9 @@ class Network(nn.Module):
         """
         shape, device = self.shape, self.characters.weight.device
 
-        def window(table: nn.Embedding, ids: np.ndarray, low: int, high: int, hide: float) -> Tensor:
+        def window(
+            table: nn.Embedding, ids: np.ndarray, low: int, high: int, hide: float
+        ) -> Tensor:
             rows = torch.from_numpy(ids[steps[..., None] + np.arange(low, high)].astype(np.int64))
             if hide:
                 rows = rows * (torch.rand(rows.shape) >= hide)

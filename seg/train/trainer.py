@@ -104,7 +104,11 @@ def train(
 
     known = Vocabularies(*map(origin.arrays.__getitem__, Vocabularies._fields))
     vocabularies = grow_vocabularies(
-        known if base else NO_VOCABULARIES, reader, parts, 2, _MAX_BIGRAMS * bool(shape.bigram_width)
+        known if base else NO_VOCABULARIES,
+        reader,
+        parts,
+        2,
+        _MAX_BIGRAMS * bool(shape.bigram_width),
     )
     symbols = make_symbols(*vocabularies)
     examples, development = (Examples(reader, p, symbols, ["default"]) for p in (parts, held_out))
@@ -196,7 +200,11 @@ def _spaced(words: list[str]) -> list[str]:
     """Put back the space that must have stood between two Latin words or numbers."""
     spaced = words[:1]
     for word in words[1:]:
-        if word[0] < "\u3000" and spaced[-1][-1] < "\u3000" and (spaced[-1][-1] + word[0]).isalnum():
+        if (
+            word[0] < "\u3000"
+            and spaced[-1][-1] < "\u3000"
+            and (spaced[-1][-1] + word[0]).isalnum()
+        ):
             spaced.append(" ")
         spaced.append(word)
     return spaced

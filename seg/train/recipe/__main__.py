@@ -86,19 +86,32 @@ def _build(options: Namespace, labels: Path | None, folder: Path) -> None:
     trie = build_lexicon(options.corpora, sources, folding, folder)
     reader = Reader(trie.characters, [trie], 2 * SHAPE.hidden + BLOCK)
     for part in sources.training:
-        part.repeats = (_GOLD_REPEATS_BESIDE_LABELS if labels else _GOLD_REPEATS).get(part.source, 1)
+        part.repeats = (_GOLD_REPEATS_BESIDE_LABELS if labels else _GOLD_REPEATS).get(
+            part.source, 1
+        )
     for part in sources.training + sources.development:
         if "default" in part.cuts:
             reader.apply_units(part, "default")
 
-    vocabularies = grow_vocabularies(NO_VOCABULARIES, reader, sources.training, _MIN_COUNT, _MAX_BIGRAMS)
+    vocabularies = grow_vocabularies(
+        NO_VOCABULARIES, reader, sources.training, _MIN_COUNT, _MAX_BIGRAMS
+    )
     symbols = make_symbols(*vocabularies)
     torch.manual_seed(0)
     network = Network(SHAPE, vocabularies, STANDARDS, dropout=0.1 if labels else 0.25)
     start_from_vectors(network, load_vectors(options.corpora / CHARACTER_VECTORS), folding)
     schedule = Schedule(options.epochs, 8000 if labels else 3000, learning_rate=8e-3)
-    examples = [Examples(reader, p, symbols, STANDARDS) for p in (sources.training, sources.development)]
-    fit(network.to(options.device), examples[0], examples[1], schedule, folder / "network.checkpoint", resume=True)
+    examples = [
+        Examples(reader, p, symbols, STANDARDS) for p in (sources.training, sources.development)
+    ]
+    fit(
+        network.to(options.device),
+        examples[0],
+        examples[1],
+        schedule,
+        folder / "network.checkpoint",
+        resume=True,
+    )
     del examples
 
     characters = {part.source: 0 for part in sources.training}

@@ -43,7 +43,9 @@ def is_han_word(word: str) -> bool:
 def rare_jieba_words() -> list[str]:
     """jieba's doubtful two-character words: they stand for a careless user dictionary."""
     entries = jieba_entries().items()
-    return [word for word, (count, _) in entries if count <= 3 and len(word) == 2 and is_han_word(word)]
+    return [
+        word for word, (count, _) in entries if count <= 3 and len(word) == 2 and is_han_word(word)
+    ]
 
 
 class DefaultStandard:
@@ -94,7 +96,10 @@ def read_sources(
 
     def add_tagged(sentences: Sequence[Sentence], source: str, ud: Path | None, held: bool) -> None:
         converted = [standard.convert(sentence) for sentence in sentences]
-        labellings = {"default": converted, **({"ud": [*read_corpus(ud, format="words", check=False)]} if ud else {})}
+        labellings = {
+            "default": converted,
+            **({"ud": [*read_corpus(ud, format="words", check=False)]} if ud else {}),
+        }
         labellings["pku"] = list(sentences)  # last, so that the part keeps the unfolded text
         part = make_part({k: [s.words for s in v] for k, v in labellings.items()}, source)
         pairs = [pair for words, tags in converted for pair in zip(words, tags or (), strict=True)]

@@ -10,8 +10,8 @@ import torch
 from torch.nn.functional import cross_entropy
 from tqdm import tqdm
 
-from seg.files import replacing
 from seg.corpus import Sentence
+from seg.files import replacing
 from seg.train.teacher.network import BASE_MODEL, STANDARDS, Teacher, batches_by_length, piece_spans
 
 _IGNORED = -100

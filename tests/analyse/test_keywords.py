@@ -1,0 +1,64 @@
+import pickle
+
+import numpy as np
+import pytest
+
+from seg import InputError, analyse
+from seg.analyse.tfidf import read_idf
+from seg.engine.ranking import rank_nodes
+from seg.posseg import pair
+
+TEXT = "我们研究咖啡……咖啡的味道来自土壤，the土壤决定咖啡的品质。"
+
+
+@pytest.mark.parametrize("extract", [analyse.extract_tags, analyse.textrank])
+def test_shapes_of_results(extract):
+    words = extract(TEXT, topK=None)
+    assert words[0] == "咖啡" and not {"我们", "the", "的", "……"} & set(words)
+    assert extract(TEXT, topK=2) == words[:2] and extract(TEXT, topK=0) == words
+    found, weights = zip(*extract(TEXT, withWeight=True), strict=True)
+    assert list(found) == words and list(weights) == sorted(weights, reverse=True)
+    assert extract(TEXT, 1, allowPOS=("n",), withFlag=True) == [pair("咖啡", "n")]
+    assert extract("") == [] and pickle.loads(pickle.dumps(extract))(TEXT) == words
+
+
+def test_weights_are_share_times_idf(tmp_path):
+    (tmp_path / "idf.txt").write_text("咖啡 2\n土壤 9\n味道 4\n", "utf-8")
+    (tmp_path / "stop.txt").write_text("\ufeff味道 \r\n\r\nABC\r\n", "utf-8")
+    extractor = analyse.TFIDF(tmp_path / "idf.txt")
+    extractor.set_stop_words(tmp_path / "stop.txt")
+    weights = extractor.extract_tags("咖啡，咖啡，土壤，味道，Abc，品质", withWeight=True)
+    assert weights == [("土壤", 9 / 4), ("咖啡", 1.0), ("品质", 1.0)]
+    assert "味道" not in analyse.default_tfidf.stop_words
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "咖啡 2.5\nlatte art 7",
+        "\ufeff咖啡\t2.5\r\n\r\nlatte art\t7",
+        'T\nword,idf\n咖啡,2.5\n"latte art",7',
+    ],
+)
+def test_idf_files_as_people_save_them(tmp_path, text):
+    (tmp_path / "idf.txt").write_text(text, "utf-8")
+    assert read_idf(tmp_path / "idf.txt") == {"咖啡": 2.5, "latte art": 7}
+    (tmp_path / "idf.txt").write_text("咖啡 2\n土壤 nan", "utf-8")
+    with pytest.raises(InputError, match="idf.txt, line 2"):
+        read_idf(tmp_path / "idf.txt")
+
+
+def test_textrank_solves_the_pagerank_equation():
+    random = np.random.default_rng(0)
+    positions, nodes = (
+        np.cumsum(random.integers(1, 4, 60)).tolist(),
+        random.integers(9, size=60).tolist(),
+    )
+    links = np.zeros((9, 9))
+    for first in range(60):
+        for second in range(60):
+            links[nodes[first], nodes[second]] += 0 < abs(positions[first] - positions[second]) < 5
+    wanted = np.linalg.solve(np.eye(9) - 0.85 * links / links.sum(0), np.full(9, 0.15))
+    assert rank_nodes(positions, nodes, 9, 5) == pytest.approx(wanted, abs=1e-3)
+    assert analyse.textrank(TEXT, 1, withWeight=True) == [("咖啡", 1.0)]
+    assert analyse.textrank(TEXT, allowPOS=()) == []

@@ -1,0 +1,121 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+import seg
+
+
+@pytest.fixture
+def command(python, tmp_path):
+    def run(*arguments, text="", **options):
+        stdin = text.encode() if isinstance(text, str) else text
+        return python("-m", "seg", *arguments, stdin=stdin, cwd=tmp_path, **options)
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("flags", "output"),
+    [
+        ([], "今天 / 下雨\n\n图书馆\n"),
+        (["-d"], "今天 下雨\n\n图书馆\n"),
+        (["-q", "-n", "--delimiter", "|"], "今天|下雨\n\n图书馆\n"),
+        (["-p"], "今天_t / 下雨_v\n\n图书馆_n\n"),
+        (["-a"], "今天 / 天下 / 下雨\n\n图书 / 图书馆 / 书馆\n"),
+        (["-u", "words.txt", "--force"], "今 / 天下 / 雨\n\n图书馆\n"),
+        (["-D", "words.txt", "-n"], "今 / 天下 / 雨\n\n图 / 书 / 馆\n"),
+    ],
+)
+def test_jiebas_flags(command, tmp_path, flags, output):
+    (tmp_path / "words.txt").write_text("天下 5", "utf-8")
+    done = command(*flags, text="\ufeff今天下雨\r\n\r\n图书馆", env={"LC_ALL": "C"})
+    assert (done.stdout, done.stderr) == (output, "")
+
+
+def test_large_files_in_other_encodings_keep_their_order(command, tmp_path, lines):
+    (tmp_path / "a.txt").write_text("\r\n".join(lines * 100), "utf-16", newline="")
+    wanted = "".join(" / ".join(seg.lcut(line)) + "\n" for line in lines) * 200
+    assert command("a.txt", "--encoding", "utf-16", "a.txt").stdout == wanted
+
+
+def test_json_lines(command):
+    record = json.loads(command("--jsonl", "-p", text='"下雨"\n').stdout)
+    assert record["tokens"][1] == {"word": "下雨", "start": 1, "end": 3, "tag": "v"}
+    record = json.loads(command("--jsonl", "-a", text="图书馆").stdout)
+    assert record["tokens"][-1] == {"word": "书馆", "start": 1, "end": 3}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], "standard input, line 50001: not valid utf-8"),
+        (["absent.txt"], "absent.txt: No such file"),
+        (["--standard", "msr"], "no standard 'msr'"),
+        (["--encoding", "hex"], "unknown encoding"),
+    ],
+)
+def test_errors_are_one_message(command, arguments, message):
+    done = command(*arguments, text="好\n".encode() * 50_000 + "你好".encode("gbk"), check=False)
+    assert done.returncode and message in done.stderr and "Traceback" not in done.stderr
+
+
+def test_a_pipe_is_answered_line_by_line_and_may_close(tmp_path, lines):
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    with subprocess.Popen([sys.executable, "-m", "seg"], **pipes) as process:
+        process.stdin.write("今天下雨\n".encode())
+        process.stdin.flush()
+        assert process.stdout.readline().decode() == "今天 / 下雨\n"
+        process.stdout.close()
+        process.stdin.write("\n".join(lines).encode())
+        process.stdin.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
+def test_a_long_file_shows_progress_on_a_terminal(tmp_path, lines):
+    import termios
+
+    (tmp_path / "long.txt").write_text("\n".join(lines * 800), "utf-8")
+    reader, terminal = os.openpty()
+    termios.tcsetwinsize(terminal, (24, 80))
+    arguments = [sys.executable, "-m", "seg", tmp_path / "long.txt"]
+    subprocess.run(arguments, stdout=subprocess.DEVNULL, stderr=terminal, check=True)
+    os.close(terminal)
+    assert b"100%" in os.read(reader, 65536)
+
+
+def test_evaluate(command, tmp_path):
+    (tmp_path / "gold.txt").write_text("今天 下雨\n今 天下 雨\n", "utf-8")
+    figures = [line[16:22].strip() for line in command("evaluate", "gold.txt").stdout.splitlines()]
+    assert figures == ["50.00", "40.00", "44.44", "-", "400.00"]
+
+
+def test_explain(command):
+    words = ["-w", "们的", "-w", "好朋友", "-w", "好朋", "-w", "A"]
+    output = command("explain", "他们的好朋友A1", *words).stdout
+    assert "他们 / 的 / 好朋友 / A1" in output and "他    B    " in output
+    for verdict in (
+        "们的 at 1: lost: cost",
+        "好朋友 at 3: won",
+        "好朋 at 3: lost",
+        "A at 6: lost: it begins",
+    ):
+        assert verdict in output
+
+
+def test_the_least_sure_lines_are_ready_to_train_on(command):
+    output = command(
+        "--least-sure", "1", text="我们\n黑曜冥蛟王 啸月\n\n黑曜冥蛟王 啸月\n的\n"
+    ).stdout
+    assert output.split() == [word for word in seg.lcut("黑曜冥蛟王 啸月") if word != " "]
+
+
+def test_discovered_words_load_as_a_dictionary(command, tmp_path, tokenizer):
+    text = "沈知遥说，今天下雨。\n老师表扬了沈知遥。\n一共三百二十七个。\n"
+    command("discover", "-o", "new.txt", text=text)
+    assert (tmp_path / "new.txt").read_text("utf-8") == "沈知遥 2\n"
+    tokenizer.load_userdict(tmp_path / "new.txt")
+    assert tokenizer.get_FREQ("沈知遥") == 2

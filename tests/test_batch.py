@@ -1,0 +1,36 @@
+from itertools import count, islice
+
+import pytest
+
+import seg
+
+
+@pytest.mark.parametrize("workers", [None, 1, 3])
+@pytest.mark.parametrize("mode", [{}, {"HMM": False}, {"cut_all": True}])
+def test_a_batch_is_lcut_of_each_text(tokenizer, lines, awkward_texts, workers, mode):
+    tokenizer.add_word("小雨，路面")
+    texts = [*awkward_texts, "", "".join(lines) * 30, "今天".encode(), *lines * 40, ""]
+    wanted = [tokenizer.lcut(text, **mode) for text in texts]
+    assert list(tokenizer.cut_batch(iter(texts), workers, **mode)) == wanted
+
+
+def test_an_endless_source_is_read_only_a_little_ahead():
+    numbers = count()
+    results = seg.cut_batch((f"第{n}句" for n in numbers), 2)
+    assert list(islice(results, 2)) == [["第", "0", "句"], ["第", "1", "句"]]
+    assert next(numbers) < 100_000
+
+
+def test_the_results_before_a_bad_text_are_not_lost():
+    results = []
+    with pytest.raises(TypeError, match="NoneType"):
+        results.extend(seg.cut_batch(["今天下雨"] * 30_000 + [None], 2))
+    assert len(results) == 30_000
+
+
+def test_bad_arguments():
+    assert list(seg.cut_batch([])) == []
+    with pytest.raises(TypeError, match="iterable of texts, not str"):
+        seg.cut_batch("今天下雨")
+    with pytest.raises(ValueError, match="workers"):
+        seg.cut_batch([], 0)

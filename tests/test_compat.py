@@ -1,0 +1,154 @@
+"""jieba's surface, and real programs that use it."""
+
+import inspect
+
+import jieba
+import jieba.analyse
+import jieba.posseg
+import pytest
+
+import seg
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "names"),
+    [
+        (seg, jieba, "cut cut_for_search tokenize add_word del_word load_userdict suggest_freq "
+         "get_FREQ get_DAG calc set_dictionary initialize Tokenizer enable_parallel setLogLevel"),
+        (seg.posseg, jieba.posseg, "cut pair POSTokenizer"),
+        (seg.analyse, jieba.analyse, "extract_tags tfidf textrank set_stop_words set_idf_path TFIDF"),
+    ],
+)  # fmt: skip
+def test_signatures_begin_as_jiebas_do(ours, theirs, names):
+    for name in names.split():
+        new, old = (
+            [(p.name, p.default) for p in inspect.signature(getattr(m, name)).parameters.values()]
+            for m in (ours, theirs)
+        )
+        assert new[: len(old)] == old
+
+
+def test_frequencies(tokenizer):
+    assert not tokenizer.initialized
+    assert tokenizer.get_FREQ("北京") == tokenizer.FREQ["北京"] > 1000 and tokenizer.initialized
+    assert tokenizer.get_FREQ("中华人民共") == 0 and tokenizer.get_FREQ("岚岚岚", -1) == -1
+    total = tokenizer.total
+    tokenizer.FREQ["岚岚岚"] = 7
+    tokenizer.add_word("今天下雨")
+    del tokenizer.FREQ["北京"]
+    assert [tokenizer.FREQ[word] for word in ("岚岚岚", "岚岚", "北京")] == [7, 0, 0]
+    assert tokenizer.FREQ["今天下雨"] > 0 and tokenizer.total == total + 7
+    assert "岚岚岚" in set(tokenizer.FREQ) and len(tokenizer.FREQ) > 490_000
+
+
+@pytest.mark.parametrize("HMM", [True, False])
+def test_suggest_freq_joins_and_splits(tokenizer, HMM):
+    count = tokenizer.suggest_freq("喜欢音乐", True)
+    assert tokenizer.get_FREQ("喜欢音乐") == count
+    tokenizer.suggest_freq(("图书", "馆"), True)
+    assert tokenizer.lcut("图书馆喜欢音乐", HMM=HMM) == ["图书", "馆", "喜欢音乐"]
+    tokenizer.suggest_freq(("图", "书馆"), True)
+    assert tokenizer.lcut("图书馆") == ["图", "书馆"]
+
+
+def test_a_subclass_cut_decides_lcut():
+    class Upper(seg.Tokenizer):
+        def __init__(self):
+            self.tmp_dir = None
+
+        def cut(self, sentence, *args, **kwargs):
+            return (word.upper() for word in super().cut(sentence, *args, **kwargs))
+
+    assert Upper().lcut("学习python") == ["学习", "PYTHON"]
+
+
+def test_programs_that_preload_jieba_change_nothing(tokenizer):
+    tokenizer.FREQ, tokenizer.total = tokenizer.gen_pfdict(tokenizer.get_dict_file())
+    tokenizer.initialized = True
+    assert not tokenizer.known_words().user.entries
+
+
+def test_parallel_mode_gives_the_same_words(lines):
+    text = "\r\n".join(lines * 80)
+    wanted = seg.lcut(text)
+    seg.enable_paddle()
+    seg.enable_parallel(2)
+    try:
+        assert list(seg.cut(text, use_paddle=True)) == seg.lcut(text) == wanted
+    finally:
+        seg.disable_parallel()
+
+
+PROGRAM = """
+import multiprocessing, sys
+import jieba.posseg as pseg
+from jieba.analyse.analyzer import ChineseAnalyzer
+from jieba import analyse, finalseg
+import jieba
+
+def name(_):
+    return jieba.__name__
+
+if __name__ == "__main__":
+    jieba.add_word("喜欢音乐", tag="x1")
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        print(pool.map(name, [0]), sys.argv[1:], *pseg.cut("喜欢音乐"), analyse.__name__)
+    sys.exit(3)
+"""
+
+
+@pytest.mark.parametrize("how", [["program.py"], ["-m", "program"]])
+def test_run_needs_no_edit(python, tmp_path, how):
+    (tmp_path / "program.py").write_text(PROGRAM, "utf-8")
+    done = python("-m", "seg", "run", *how, "-h", "x", cwd=tmp_path, check=False)
+    assert (done.returncode, done.stdout) == (3, "['seg'] ['-h', 'x'] 喜欢音乐/x1 seg.analyse\n")
+
+
+def as_jieba(python, code, **options):
+    return python("-c", "import seg; seg.install_as_jieba()\n" + code, **options).stdout
+
+
+def test_spacy(python):
+    code = """
+import spacy
+nlp = spacy.blank("zh", config={"nlp": {"tokenizer": {"segmenter": "jieba"}}})
+seg.add_word("星澜 Pro")
+print([(token.text, token.idx) for token in nlp("我买了  星澜 Pro")][-2:])
+"""
+    assert as_jieba(python, code) == "[(' ', 4), ('星澜 Pro', 5)]\n"
+
+
+def test_sphinx(python, tmp_path):
+    (tmp_path / "conf.py").write_text("language = 'zh_CN'")
+    (tmp_path / "index.rst").write_text("标题\n====\n\n這臺洗衣機的聲音很大。", "utf-8")
+    python("-m", "seg", "run", "-m", "sphinx", "-q", tmp_path, tmp_path / "html")
+    assert ascii("洗衣機").replace("'", '"') in (tmp_path / "html/searchindex.js").read_text()
+
+
+def test_whoosh(python, tmp_path):
+    code = """
+from jieba.analyse import ChineseAnalyzer
+from whoosh import fields, index, qparser
+schema = fields.Schema(text=fields.TEXT(stored=True, analyzer=ChineseAnalyzer()))
+with index.create_in(".", schema).writer() as writer:
+    writer.add_document(text="他在中国科学院研究Running Shoes")
+    writer.add_document(text="今天天气很好")
+with index.open_dir(".").searcher() as searcher:
+    for query in ("科学院", "shoe", "天气", "足球"):
+        hits = searcher.search(qparser.QueryParser("text", schema).parse(query))
+        print([hit.highlights("text").count("<b ") for hit in hits])
+"""
+    assert as_jieba(python, code, cwd=tmp_path).split() == ["[1]", "[1]", "[1]", "[]"]
+
+
+def test_a_saved_vectorizer_keeps_its_user_words(python, tmp_path):
+    save = """
+import jieba, joblib
+from sklearn.feature_extraction.text import TfidfVectorizer
+jieba.add_word("喜欢音乐")
+vectorizer = TfidfVectorizer(tokenizer=jieba.lcut, token_pattern=None)
+joblib.dump(vectorizer.fit(["我们喜欢音乐", "今天下雨"]), "saved")
+"""
+    as_jieba(python, save, cwd=tmp_path)
+    load = "import joblib; v = joblib.load('saved'); print(*v.inverse_transform(v.transform(['他喜欢音乐'])))"  # noqa: E501
+    assert python("-c", load, cwd=tmp_path).stdout == "['喜欢音乐']\n"

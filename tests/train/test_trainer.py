@@ -1,0 +1,99 @@
+import pickle
+import signal
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import seg
+from seg.cli import main
+from seg.evaluate import evaluate
+from seg.model.stored import load_model
+from seg.train import train
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [[], ["--softmax", "--layers", "2", "--hidden", "20"], ["--preset", "classic"],
+     ["--no-bigrams", "--no-features", "--epochs", "20"]],
+    ids=str,
+)  # fmt: skip
+def test_every_kind_of_model_learns_and_runs_on_the_engine(
+    sample_path, sample, tmp_path, flags, capfd
+):
+    model, plot = tmp_path / "model", tmp_path / "plot.png"
+    arguments = [sample_path, "-o", model, "--dev", sample_path, "--epochs", "6", "--plot", plot]
+    assert main(["train", *map(str, arguments), *flags]) == 0
+    assert "epoch 6/" in capfd.readouterr().err
+    assert evaluate(seg.Tokenizer(model=model).lcut, sample).f1 > 90
+    assert sorted(tmp_path.iterdir()) == [model, plot]
+
+
+def test_adapting_learns_a_new_standard_and_new_characters(sample, tmp_path):
+    def joined(words):  # a standard in which 的 ends the word before it
+        return " ".join(words).replace(" 的", "的").split()
+
+    sentences = [
+        *map(joined, sample),
+        *[["他", "㐀㐁", "㐂", "了"], ["㐂", "㐀㐁", "很", "好"]] * 9,
+    ]
+    corpus, first, second = tmp_path / "corpus.txt", tmp_path / "first", tmp_path / "second"
+    corpus.write_text("\n".join(map(" ".join, sentences)), "utf-8")
+    (tmp_path / "words.txt").write_text("㐃㐄㐅", "utf-8")
+    train(corpus, first, base="pku", dictionary=tmp_path / "words.txt", progress=False)
+    train(corpus, second, base=first, epochs=1, progress=False)
+    tokenizer = pickle.loads(pickle.dumps(seg.Tokenizer(model=second)))
+    assert tokenizer.lcut("这是医生的建议") == ["这", "是", "医生的", "建议"]
+    assert tokenizer.lcut("我㐀㐁㐂了") == ["我", "㐀㐁", "㐂", "了"]
+    assert (list(load_model(second).standards), load_model(second).words) == (
+        ["default"],
+        ["㐃㐄㐅"],
+    )
+
+
+def test_units_give_way_to_a_corpus_that_contradicts_them(tmp_path):
+    for line, units in (("在 2001 年 用 deep learning", True), ("在 2001年 出生", False)):
+        (tmp_path / "corpus.txt").write_text(line, "utf-8")
+        train(tmp_path / "corpus.txt", tmp_path / "model", epochs=1, progress=False)
+        assert load_model(tmp_path / "model").standards["default"].units == units
+
+
+def test_a_killed_run_keeps_the_old_model_and_resumes_exactly(sample_path, tmp_path):
+    model, whole = tmp_path / "model", tmp_path / "whole"
+    model.write_bytes(b"the earlier model")
+    arguments = [sys.executable, "-m", "seg", "train", sample_path, "-o", model, "--epochs", "12"]
+    with subprocess.Popen(arguments, stderr=subprocess.PIPE) as process:
+        next(line for line in process.stderr if b"epoch 3/" in line)
+        process.send_signal(signal.SIGKILL)
+    assert model.read_bytes() == b"the earlier model"
+    with pytest.raises(seg.InputError, match="other options"):
+        train(sample_path, model, epochs=13, resume=True)
+    resumed = subprocess.run([*arguments, "--resume"], capture_output=True, check=True)
+    assert b"epoch 1/" not in resumed.stderr
+    history = train(sample_path, whole, epochs=12, progress=False)
+    assert load_model(model).provenance["development_f1"] == round(max(e.f1 for e in history), 2)
+    for name, array in load_model(whole).arrays.items():
+        np.testing.assert_array_equal(array, load_model(model).arrays[name])
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--device", "nowhere"], "cannot use device"),
+        (["--from", "msr"], "neither a model file nor"),
+        (["--from", "ud", "--hidden", "9"], "keeps its shape"),
+        (["--hidden", "99999"], "hidden must be"),
+        (["--dropout", "1"], "dropout"),
+        (["--plot", "/nowhere/plot.png"], "cannot write"),
+        (["--format", "bmes"], "sample.txt, line 1"),
+    ],
+)
+def test_bad_options_are_refused_before_training(sample_path, tmp_path, capfd, flags, message):
+    assert main(["train", str(sample_path), "-o", str(tmp_path / "model"), *flags]) == 1
+    assert message in capfd.readouterr().err and not list(tmp_path.iterdir())
+
+
+def test_without_the_extra_the_message_says_how_to_install_it(python):
+    code = "import sys; sys.modules['torch'] = None; from seg.cli import main; main(['train', 'a', '-o', 'b'])"  # noqa: E501
+    assert "pip install '.[train]'" in python("-c", code).stderr

@@ -15,7 +15,8 @@ parser = ArgumentParser("python -m benchmarks", description=__doc__)
 parser.add_argument("data", type=Path, help="a folder laid out as data/README.md describes")
 parser.add_argument(
     "parts", nargs="*", default=USUAL,
-    help=f"{', '.join(USUAL)} (the default), chart, training, training.parts; or one table, such as speed.stages",
+    help=f"{', '.join(USUAL)} (the default), chart, training, training.parts; "
+    "or one table, such as speed.stages",
 )  # fmt: skip
 parser.add_argument("--cases", type=Path, help="also score a JSON Lines file of cases")
 options = parser.parse_intermixed_args()

@@ -29,14 +29,15 @@ def start_up(data: Path, folder: Path) -> None:
 def long_lines(data: Path, folder: Path) -> None:
     prose = "".join(filter(is_han, "".join(read_lines(data / "raw" / "news.txt.xz"))))
     (folder / "prose").write_text(prose, "utf-8")
-    units = {"prose without punctuation": f"open({str(folder / 'prose')!r}, encoding='utf-8').read()",
+    units = {"prose without punctuation": f"open({str(folder / 'prose')!r}, 'rb').read().decode()",
              "`的` repeated": "'的'", "`a1` repeated": "'a1'"}  # fmt: skip
     rows = []
     for name, unit in units.items():
         measured = []
         for size in (1_000_000, 10_000_000):
             code = (
-                f"import seg, time; unit = {unit}; text = (unit * ({size} // len(unit) + 1))[:{size}]\n"
+                f"import seg, time; unit = {unit}\n"
+                f"text = (unit * ({size} // len(unit) + 1))[:{size}]\n"
                 "seg.lcut(text[:9999]); start = time.perf_counter(); seg.lcut(text)\n"
                 "print(time.perf_counter() - start)"
             )
@@ -53,10 +54,14 @@ def user_dictionaries(data: Path, folder: Path) -> None:
     path.write_text("".join(f"{word} {rng.randint(1, 9999)} n\n" for word in words), "utf-8")
     rows = []
     for name in _PEERS:
-        start = f"import time, {name} as m; m.add_word('预热词'); m.lcut('预热词'); t = time.perf_counter()\n"
-        end = "; print(time.perf_counter() - t)"
+        start = f"import time, {name} as m; m.add_word('预热词'); m.lcut('预热词')\n"
+        start += "t = time.perf_counter()\n"
+        end = "\nprint(time.perf_counter() - t)"
         _, peak, load = process(f"{start}m.load_userdict({str(path)!r}); m.lcut('你好'){end}")
-        rounds = "[(m.add_word(w := chr(0x4E00 + i) + '星澜'), m.lcut('我们今天去买了' + w + '的礼盒')) for i in range(10000)]"  # noqa: E501
+        rounds = (
+            "for i in range(10000):\n"
+            "    m.add_word(w := chr(0x4E00 + i) + '星澜'); m.lcut('我们今天去买了' + w + '的礼盒')"
+        )
         each = min(float(process(start + rounds + end)[2]) for _ in range(3)) * 100
         rows.append([name, float(load), round(peak), each])
     header = ["", "1M words: seconds", "peak MB", "`add_word` then `lcut`: µs"]

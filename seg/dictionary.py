@@ -74,7 +74,8 @@ class Dictionary:
 
     def add(self, rows: Iterable[tuple[str, int | None, str | None]], force: bool) -> None:
         """Add (word, count, tag) rows. A count of 0 deletes."""
-        entries, tags, label = {}, {}, FORCED if force else ADDED
+        entries: dict[str, int] = {}
+        tags, label = {}, FORCED if force else ADDED
         with LOCK:
             for word, count, tag in rows:
                 if count and tag and not force and self._is_main_entry(word, count, tag):

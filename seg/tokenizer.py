@@ -87,7 +87,7 @@ class Tokenizer(JiebaAttributes):
 
     def __getstate__(self) -> dict[str, Any]:
         with LOCK:
-            state = dict(vars(self), _tags=dict(self.user_word_tag_tab))
+            state: dict[str, Any] = dict(vars(self), _tags=dict(self.user_word_tag_tab))
             loaded = state.pop("_loaded", None)
             return state | {"_entries": dict(loaded.user.entries) if loaded else {}}
 

@@ -12,7 +12,8 @@ from seg.model.stored import Model, Shape, Standard, shipped_model
 ROOT = Path(__file__).parent.parent
 # Characters that stress each rule: marks that join, emoji parts, controls, surrogates, digits.
 AWKWARD = (
-    "的我们研究生命起源和服务中国後來㸆𠀀〇，。！ \t\r\n\u3000\0\ufeff\u200b\u200d\u0301\ufe0f\u20e3"
+    "的我们研究生命起源和服务中国後來㸆𠀀〇，。！ \t\r\n\u3000\0\ufeff\u200b\u200d"
+    "\u0301\ufe0f\u20e3"
     "👨👩🏽🇸🇬\ud800\udfff\u1100\u1161\u11a8가각क\u094dष\u093e\u0600\U000e0067\U0010ffff"
     "abCéＡ１209.,%+#-_@:/…—さくらα"
 )

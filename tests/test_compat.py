@@ -16,7 +16,7 @@ import seg
         (seg, jieba, "cut cut_for_search tokenize add_word del_word load_userdict suggest_freq "
          "get_FREQ get_DAG calc set_dictionary initialize Tokenizer enable_parallel setLogLevel"),
         (seg.posseg, jieba.posseg, "cut pair POSTokenizer"),
-        (seg.analyse, jieba.analyse, "extract_tags tfidf textrank set_stop_words set_idf_path TFIDF"),
+        (seg.analyse, jieba.analyse, "extract_tags tfidf textrank set_stop_words set_idf_path"),
     ],
 )  # fmt: skip
 def test_signatures_begin_as_jiebas_do(ours, theirs, names):

@@ -28,8 +28,11 @@ def test_spark(python, tmp_path):
     if not shutil.which("java"):
         pytest.skip("Spark needs Java 17")
     (tmp_path / "in.txt").write_text("我买了星澜晚霜\n\n今天下雨\n", "utf-8")
-    local = {"SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable,
-             "PYSPARK_SUBMIT_ARGS": "--master local[2] --conf spark.ui.enabled=false pyspark-shell"}  # fmt: skip
+    local = {
+        "SPARK_LOCAL_IP": "127.0.0.1",
+        "PYSPARK_PYTHON": sys.executable,
+        "PYSPARK_SUBMIT_ARGS": "--master local[2] --conf spark.ui.enabled=false pyspark-shell",
+    }
     arguments = ["in.txt", "out", "--user-dict", ROOT / "dicts/products.txt"]
     python(ROOT / "examples/spark.py", *arguments, env=local, cwd=tmp_path)
     words = pyarrow.parquet.read_table(tmp_path / "out")["words"].to_pylist()

@@ -13,7 +13,7 @@ from seg import compat
 STOP_WORDS = analysis.STOP_WORDS | {"的", "了", "和"}
 
 
-class ChineseTokenizer(analysis.Tokenizer):  # type: ignore[misc]
+class ChineseTokenizer(analysis.Tokenizer):
     def __call__(self, text: str, **options: Any) -> Iterator[Any]:
         token = analysis.Token(
             removestops=options.get("removestops", True), mode=options.get("mode", "")

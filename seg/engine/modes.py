@@ -111,4 +111,5 @@ class Modes(dict[Mode, Pipeline]):
 
     def _matching(self, lexicon: Trie) -> list[Stage]:
         user = self.counts.user
-        return [(match, lexicon), *[(match, user), (screen, user)] * user.is_user]
+        users: list[Stage] = [(match, user), (screen, user)] if user.is_user else []
+        return [(match, lexicon), *users]

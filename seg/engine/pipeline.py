@@ -66,7 +66,7 @@ def _cut_short(program: _Program, piece: Piece, text: str) -> list[str]:
     _cut_text(program, piece)
     if thread:
         acquire_gil(thread)
-    return word_list(piece)  # type: ignore[no-any-return]
+    return word_list(piece)
 
 
 @kernel
@@ -80,7 +80,7 @@ def _cut_block(program: _Program, piece: Piece) -> None:
 
 @kernel
 def _words(piece: Piece) -> list[str]:
-    return word_list(piece)  # type: ignore[no-any-return]
+    return word_list(piece)
 
 
 class Pipeline:

@@ -97,7 +97,7 @@ def _sigmoid(half: Lanes) -> Lanes:
 
 @primitive
 def step_cells(emit: Emitter, gates: Any, cells: Any, column: Any) -> None:
-    """Advance a block of LSTM cells. `cells` holds each block's Q10 cells, then its output gates."""
+    """Advance a block of LSTM cells. `cells` has each block's Q10 cells, then its output gates."""
     at = emit.builder.add(column, column)
     enter, forget, candidate, show = gates.split(BLOCK)
     kept = _sigmoid(forget).multiply_fraction(cells.load(at, BLOCK))

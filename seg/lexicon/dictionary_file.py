@@ -23,6 +23,7 @@ MAX_FILE_SIZE = 500_000_000
 _MAX_LINE_LENGTH = 10_000
 _MAX_WARNINGS = 20
 _SAMPLE_ROWS, _TITLE_ROWS = 200, 5
+_USUAL_TAGS = {None, *rows.KNOWN_TAGS}
 _COMMAS = ",;，；|"
 # Nearly every row of a large file is of this kind, and needs no more thought.
 _PLAIN_ROW = re.compile(
@@ -42,7 +43,10 @@ class Table:
 def read_dictionary(source: Source, encoding: str = "utf-8") -> Table:
     name, lines = source_lines(source, encoding)
     delimiter, columns, first = _layout(name, lines)
-    table, notes, doubts = Table(), [], {}
+    titles = [] if first else _titles(name, lines, delimiter)
+    notes = [(n, f"{lines[n - 1].strip(BLANKS)!r} is skipped as a title") for n in titles]
+    first = max(titles, default=first)
+    table, doubts = Table(), {}
     shared_tags: dict[str | None, str | None] = {}
     plain_row = _PLAIN_ROW.fullmatch if columns is None else lambda _: None
     for number, line in enumerate(islice(lines, first, None), first + 1):
@@ -121,11 +125,24 @@ def _layout(name: str, lines: list[str]) -> tuple[str | None, dict[str, int] | N
             return delimiter, None, 0
         if delimiter == "," and len(split) == len(sample) > 0 and all(len(f) > 2 for _, f in split):
             raise InputError(
-                f"{name}, line {split[0][0] + 1}: cannot tell which field is the word; put one word "
-                "on each line, or add a header such as word,count,tag"
+                f"{name}, line {split[0][0] + 1}: cannot tell which field is the word; put one "
+                "word on each line, or add a header such as word,count,tag"
             )
     tabbed = 2 * sum("\t" in line for _, line in sample) > len(sample)
     return "\t" if tabbed else None, None, 0
+
+
+def _titles(name: str, lines: list[str], delimiter: str | None) -> list[int]:
+    """Return the numbers of uncounted lines that stand apart, above rows that all have counts."""
+    filled = (row for row in enumerate(lines, 1) if row[1].strip(BLANKS + _COMMAS))
+    sample = [(n, _read_row(name, n, line, delimiter, None)) for n, line in islice(filled, 20)]
+    counted = [n for n, row in sample if row.word and row.number is not None and not row.doubt]
+    others = [(n, row) for n, row in sample if row.word and n not in counted]
+    if not others or len(others) > 3 or len(counted) < 3 or others[-1][0] > counted[0]:
+        return []
+    last, row = others[-1]
+    is_header = rows.is_column_name(row.word) and (row.unreadable or row.tag not in _USUAL_TAGS)
+    return [n for n, _ in others] if is_header or last + 1 < counted[0] else []
 
 
 def _read_row(
@@ -138,7 +155,7 @@ def _read_row(
     if len(line) > _MAX_LINE_LENGTH:
         raise InputError(f"{name}, line {number}: {word_problem(line)}")
     text = line.strip(BLANKS)
-    if text.startswith("# ") or not text:
+    if text.startswith(("# ", "```")) or not text:
         return Row("")
     mark = delimiter if delimiter and delimiter in line else "\t" if "\t" in text else None
     if mark is None and " " not in text and not text[0].isdigit():
@@ -153,7 +170,7 @@ def _read_row(
             row = Row(text)
     if problem := word_problem(text if row.doubt else row.word):
         raise InputError(f"{name}, line {number}: {problem}")
-    return row
+    return row._replace(word=" ".join(row.word.split()))
 
 
 def _settle(

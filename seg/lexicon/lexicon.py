@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from pathlib import Path
 
-from seg.container import read_container, write_container
+from seg.container import Arrays, read_container, write_container
 from seg.lexicon.trie import MAX_COUNT, Trie, empty_trie, insert, look_up, trie_over
 from seg.native.struct import Int32s
 from seg.text.characters import character_table
@@ -54,7 +55,7 @@ def exact_lexicon(entries: Entries, total: int) -> Lexicon:
 
 def save_trie(trie: Trie, total: int, folding: tuple[str, str], folder: Path) -> None:
     description = {"total": total, "longest": trie.longest, "folding": folding}
-    arrays = {"slots": trie.slots, "counts": trie.counts}
+    arrays: Arrays = {"slots": trie.slots, "counts": trie.counts}
     write_container(folder / TRIE_NAME, FORMAT, VERSION, description, arrays)
 
 
@@ -66,8 +67,7 @@ def load_lexicon(folder: Path) -> Lexicon:
 
     def entries() -> Entries:
         fields = (folder / DICTIONARY_NAME).read_text(encoding="utf-8").split()
-        shared = {pair: (int(pair[0]), pair[1]) for pair in set(zip(fields[1::3], fields[2::3]))}
-        details = map(shared.__getitem__, zip(fields[1::3], fields[2::3], strict=True))
+        details = zip(map(int, fields[1::3]), map(sys.intern, fields[2::3]), strict=True)
         return dict(zip(fields[::3], details, strict=True))
 
     return Lexicon(trie, description["total"], entries)

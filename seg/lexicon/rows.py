@@ -15,9 +15,10 @@ KNOWN_TAGS = frozenset(
     "rg rr rz s t tg u ud ug uj ul uv uz v vd vg vi vn vq w x y z zg".split()
 )
 _COLUMN_NAMES = {
-    "word": "word words term terms token entry phrase name text keyword keywords 词 词语 词条 词汇 单词 "
-    "关键词 术语 名称 詞 詞語 詞條 詞彙 單詞 關鍵詞",
-    "count": "count counts freq frequency weight df idf 词频 频率 频次 频数 次数 权重 詞頻 頻率 次數 權重",
+    "word": "word words term terms token entry phrase name text keyword keywords "
+    "词 词语 词条 词汇 单词 关键词 术语 名称 詞 詞語 詞條 詞彙 單詞 關鍵詞",
+    "count": "count counts freq frequency weight df idf "
+    "词频 频率 频次 频数 次数 权重 詞頻 頻率 次數 權重",
     "tag": "tag tags pos flag type label 词性 标签 类型 类别 詞性 標籤",
 }
 _COLUMNS = {name: column for column, names in _COLUMN_NAMES.items() for name in names.split()}
@@ -25,6 +26,7 @@ _COUNT = re.compile(
     r"\+?(?:\d{1,3}(?:[,，'\s]\d{3}){1,8}|\d{1,30})(?:\.\d{1,30})?(?:[eE][+-]?\d\d?)?"
 )
 _TAG = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,30}")
+_NO_VALUE = ("nan", "inf", "null", "none")  # as exports write a missing count
 _HAN = re.compile("[\u3400-\u9fff\U00020000-\U0003ffff]")
 _NUMBER_LIKE = re.compile(r"[-+]?\d")
 BLANKS = " \t\r\n\x0b\x0c\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000\u2060\ufeff" + "".join(
@@ -53,7 +55,7 @@ def read_count(field: str) -> int | None:
 def _read_tag(field: str) -> str | None:
     if field.lower() in KNOWN_TAGS:
         return field.lower()
-    return field if _TAG.fullmatch(field) else None
+    return field if _TAG.fullmatch(field) and field.lower() not in _NO_VALUE else None
 
 
 def split_fields(line: str, delimiter: str) -> list[str]:
@@ -66,6 +68,10 @@ def split_fields(line: str, delimiter: str) -> list[str]:
         except csv.Error:  # the quotation mark is part of a word
             pass
     return [field.strip(BLANKS) for field in fields]
+
+
+def is_column_name(field: str) -> bool:
+    return field.lower() in _COLUMNS
 
 
 def header_columns(fields: Sequence[str]) -> dict[str, int] | None:

@@ -72,9 +72,10 @@ def _numba_type(annotation: Any) -> types.Type:
         return SpanType(numba.from_dtype(dtype))
     if annotation is type(None):
         return types.void
-    for base, numba_type in ((Struct, StructType), (Vector, VectorType)):
-        if isinstance(annotation, type) and issubclass(annotation, base):
-            return numba_type(annotation)
+    if isinstance(annotation, type) and issubclass(annotation, Struct):
+        return StructType(annotation)
+    if isinstance(annotation, type) and issubclass(annotation, Vector):
+        return VectorType(annotation)
     return types.int64  # integers, and the addresses of Python objects
 
 

@@ -230,8 +230,10 @@ class Lanes:
         if "dotprod" in has:
             return self._call("llvm.aarch64.neon.sdot.v4i32.v16i8", 32, inputs, weights)
         if "ssse3" in has:
-            name = {4: "ssse3.pmadd.ub.sw.128", 8: "avx2.pmadd.ub.sw", 16: "avx512.pmaddubs.w.512"}
-            return self + inputs._call(f"llvm.x86.{name[len(self)]}", 16, weights).multiply_pairs(1)
+            names = {4: "ssse3.pmadd.ub.sw.128", 8: "avx2.pmadd.ub.sw", 16: "avx512.pmaddubs.w.512"}
+            return self + inputs._call(f"llvm.x86.{names[len(self)]}", 16, weights).multiply_pairs(
+                1
+            )
         a, b = inputs.view(16), weights.view(16)
         pairs = ((a << 8) >> 8) * ((b << 8) >> 8) + (a >> 8) * (b >> 8)
         return self + pairs.multiply_pairs(1)

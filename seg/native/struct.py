@@ -92,7 +92,7 @@ class Struct:
             if dtype is None:
                 self._words[word] = value.address
             elif value.dtype == dtype and value.ndim == 1 and value.flags.c_contiguous:
-                self._words[word : word + 2] = value.ctypes.data, len(value)
+                self._words[word : word + 2] = [value.ctypes.data, len(value)]
             else:
                 raise TypeError(f"{name} must be a flat, contiguous array of {dtype}")
         self.__dict__[name] = value  # keeps the memory alive

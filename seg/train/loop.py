@@ -118,7 +118,7 @@ def _run_epoch(
                 loss = loss + head.loss(chosen, tags[:, labelled, column].long())  # type: ignore[operator]
                 count += len(labelled) * len(steps)
         optimizer.zero_grad()
-        (loss / schedule.batch_steps).backward()  # type: ignore[no-untyped-call]
+        (loss / schedule.batch_steps).backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         optimizer.step()
         total += loss.item()

@@ -30,6 +30,7 @@ def rows(source, **options):
         "\n\n" + CLEAN.replace("\n", "  \n \n").rstrip(),
         "# my words\n" + CLEAN,
         "word freq tag\n" + CLEAN,
+        "```\n" + CLEAN.replace("p l", "p\xa0 l") + "```",
         "云计算\u30001200\u3000N\ndeep learning  30\xa0NZ\n星澜 ５ NR",
         "云计算 n 1200\ndeep learning nz 30\n星澜 nr 5",
         "1200 云计算 n\n30 deep learning nz\n5 星澜 nr",
@@ -43,6 +44,12 @@ def rows(source, **options):
 )
 def test_every_way_of_saving_gives_the_same_rows(text):
     assert rows(text) == ROWS
+
+
+@pytest.mark.parametrize("title", ["产品词表\n\n", "Report 2026\n\n", "Name\tTimes\n"])
+def test_a_title_is_skipped_and_named(title):
+    with pytest.warns(DictionaryWarning, match="line 1: .* is skipped as a title"):
+        assert rows(title + CLEAN) == ROWS
 
 
 def test_every_kind_of_source(tmp_path):
@@ -87,6 +94,7 @@ def test_single_rows(line, row):
         ("苹果\n7 天酒店", ("7 天酒店", None, None)),
         ("苹果\nPlan B", ("Plan B", None, None)),
         ("苹果\t9\n香蕉\t3?", ("香蕉", None, None)),
+        ("苹果\t9\n香蕉\tNaN", ("香蕉", None, None)),
         ("苹果 9\n香蕉 -3", ("香蕉", None, None)),
         ("苹果\t9\n香\t蕉\t3", ("香", 3, None)),
     ],

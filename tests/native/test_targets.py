@@ -1,14 +1,17 @@
 """The same tokens on every CPU, and no read or write outside an array."""
 
-import platform
 from pathlib import Path
 
+import llvmlite.binding as llvm
 import pytest
+from llvmlite import ir
 
-from seg.native.target import Target
+from seg.engine import vectors
+from seg.lexicon import table
+from seg.native.emitter import Emitter, Span
+from seg.native.target import Target, host
 
 TESTS = Path(__file__).parent.parent
-IS_X86 = platform.machine() in ("x86_64", "AMD64")
 CUT_AND_SCORE = """
 import sys, zlib, seg
 text = open(sys.argv[1], encoding="utf-8").read().replace(" ", "")
@@ -25,12 +28,16 @@ for piece in seg.dt.pipeline(("words", True)).pieces(text):
         {"NUMBA_CPU_NAME": "haswell"},
         {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": ""},
         {"NUMBA_CPU_NAME": "core2", "NUMBA_CPU_FEATURES": "+ssse3"},
+        {"NUMBA_CPU_NAME": "alderlake", "NUMBA_CPU_FEATURES": "+ssse3,+avx2,+avxvnni"},
+        {"NUMBA_CPU_NAME": "skylake-avx512", "NUMBA_CPU_FEATURES": "+ssse3,+avx2,+avx512bw"},
     ],
     ids=str,
 )
 def test_other_cpus_give_the_same_scores(python, sample_path, tmp_path, cpu):
-    if not IS_X86 and cpu["NUMBA_CPU_NAME"] != "generic":
-        pytest.skip("an x86 CPU's code")
+    needed = cpu.get("NUMBA_CPU_FEATURES") or "+avx2"
+    available = host().features.split(",")
+    if cpu["NUMBA_CPU_NAME"] != "generic" and not set(needed.split(",")) <= set(available):
+        pytest.skip("this CPU cannot run that one's code")
     other = python("-c", CUT_AND_SCORE, sample_path, env=cpu | {"NUMBA_CACHE_DIR": str(tmp_path)})
     assert other.stdout == python("-c", CUT_AND_SCORE, sample_path).stdout
 
@@ -42,20 +49,26 @@ def test_other_cpus_give_the_same_scores(python, sample_path, tmp_path, cpu):
         (Target("aarch64-unknown-linux-gnu", "generic", "+neon"), ["sqrdmulh"]),
     ],
 )
-def test_kernels_compile_for_arm(python, target, instructions):
-    # In a process of its own, since numba also links what it compiles into the running one.
-    code = f"""
-import llvmlite.binding as llvm
-from seg.engine.network import run_lstm, score
-from seg.lexicon.matching import match
-from seg.native.compiler import compile_kernel
-from seg.native.target import Target
-llvm.initialize_all_targets(); llvm.initialize_all_asmprinters()
-target = {target!r}
-for kernel in (run_lstm, score, match):
-    print(target.machine().emit_assembly(compile_kernel(kernel, target)))
-"""
-    assembly = python("-c", code).stdout
+def test_the_vector_code_compiles_for_arm(target, instructions):
+    # Without numba, which compiles only for the CPU that it runs on.
+    module, word = ir.Module(), ir.IntType(64)
+    arrays = [ir.LiteralStructType([ir.IntType(b).as_pointer(), word]) for b in (8, 16, 32, 64)]
+    function = ir.Function(module, ir.FunctionType(word, [*arrays, word]), "everything")
+    emit = Emitter(ir.IRBuilder(function.append_basic_block()), target.instruction_sets(), False)
+    int8s, int16s, int32s, int64s = (Span(emit, array) for array in function.args[:4])
+    n = function.args[4]
+    gates = vectors.gate_sums(emit, int8s, int32s, int32s, n, n, *[int8s, n, n] * 3)
+    gates = vectors.add_rows(emit, gates, int16s, n, n, int32s, n, n)
+    vectors.step_cells(emit, gates, int16s, n)
+    vectors.show_cells(emit, int16s, n, int8s, n, int16s, n)
+    vectors.copy_bytes(emit, int8s, n, int8s, emit.offset(n, 9), n)
+    vectors.append_features(emit, int16s, n, int8s, n)
+    vectors.project(emit, int32s, n, int32s, n, int16s, n, int16s, n, n)
+    table.prefetch(emit, int64s, n)
+    emit.builder.ret(table._lowest_bit(emit, table._probe(emit, int64s, n, n, n)))
+    llvm.initialize_all_targets()
+    llvm.initialize_all_asmprinters()
+    assembly = target.machine().emit_assembly(llvm.parse_assembly(str(module)))
     assert all(instruction in assembly for instruction in instructions)
 
 

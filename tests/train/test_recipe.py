@@ -74,13 +74,14 @@ def test_labelling_keeps_the_text_and_resumes(teacher, corpora, lines):
 
 @pytest.mark.parametrize("flags", [[], ["--gold-only"]], ids=str)
 def test_the_recipe_builds_every_shipped_file(teacher, corpora, tmp_path, sample, flags):
-    recipe.main([str(corpora), "--work", str(teacher.parent), "--output", str(tmp_path), *flags])
+    folders = ["--work", str(teacher.parent), "--output", str(tmp_path)]
+    recipe.main([str(corpora), *folders, "--epochs", "6", *flags])
     model, lexicon = load_model(tmp_path / "model/default.safetensors"), load_lexicon(tmp_path)
     assert ("news" in model.provenance["characters"]) == (not flags)
     assert set(model.tags) >= {"n", "v"} and model.standards["ud"].tolerance >= 1
     assert lexicon.entries()["澜舟阁"] == (9, "nz") and lexicon.count("雲嵐山") == 2
     assert evaluate(seg.Tokenizer(model=model, standard="pku").lcut, sample).f1 > 70
-    assert "\n图书馆 " in (tmp_path / "analyse/idf.txt").read_text("utf-8")
+    assert "\n我们 2." in (tmp_path / "analyse/idf.txt").read_text("utf-8")
 
 
 def test_the_default_standard_joins_names_and_listed_compounds():

@@ -31,7 +31,7 @@ with needing("teacher"):
     from seg.train.recipe.tolerance import fit_tolerances, modes_with
 
 STANDARDS = ("default", "pku", "ud")
-SHAPE = Shape()
+SHAPE = Shape(character_width=128, bigram_width=8)  # wide characters cost nothing when cutting
 CHARACTER_VECTORS = "lexicon/char_vec.txt"
 _MIN_COUNT, _MAX_BIGRAMS = 3, 250_000
 _TEACHER_UD_REPEATS = 3
@@ -47,7 +47,7 @@ def main(arguments: list[str] | None = None) -> None:
     add("--share", type=float, default=1.0, help="of the teacher's labels to train on")
     add("--work", type=Path, default=Path("build"), help="for the teacher, labels and checkpoints")
     add("--output", type=Path, default=PACKAGE, help="default: the package itself")
-    add("--epochs", type=int, default=4)
+    add("--epochs", type=int, help="default: 6, or 3 with --gold-only")
     add("--device", default="cpu")
     options = parser.parse_args(arguments)
     staging = options.work / ("gold-only" if options.gold_only else f"share-{options.share:g}")
@@ -100,7 +100,13 @@ def _build(options: Namespace, labels: Path | None, folder: Path) -> None:
     torch.manual_seed(0)
     network = Network(SHAPE, vocabularies, STANDARDS, dropout=0.1 if labels else 0.25)
     start_from_vectors(network, load_vectors(options.corpora / CHARACTER_VECTORS), folding)
-    schedule = Schedule(options.epochs, 8000 if labels else 3000, learning_rate=8e-3)
+    schedule = Schedule(
+        epochs=options.epochs or (6 if labels else 3),
+        batch_steps=8000 if labels else 3000,
+        learning_rate=1.5e-2,
+        weight_decay=0.1,
+        unknown_bigrams=0.2,
+    )
     examples = [
         Examples(reader, p, symbols, STANDARDS) for p in (sources.training, sources.development)
     ]

@@ -8,7 +8,7 @@ never wrong and never lacks a word.
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from functools import partial
+from functools import partial, reduce
 from pathlib import Path
 
 import numpy as np
@@ -53,7 +53,7 @@ def build_lexicon(corpora: Path, sources: Sources, folding: tuple[str, str], fol
     ]  # fmt: skip
 
     evidence = _Evidence(build_trie(characters, dict.fromkeys([*priors, *found], (0, 0))), priors)
-    strengths = evidence.strengths(sum(map(evidence.count, sources.training)))
+    strengths = evidence.strengths(reduce(np.add, map(evidence.count, sources.training)))
     words = [*priors, *(word for word in found if strengths[look_up(evidence.trie, word)])]
     for word in words:
         if word not in listed:

@@ -74,7 +74,7 @@ def add_tagger(model: Model, reader: Reader, sources: Sources) -> None:
         batch = facts[rows].long()
         batch[:, CLASSES:LENGTH] *= torch.rand(len(rows), stored.TAGGER_WORDS) > _UNKNOWN_WORDS
         optimizer.zero_grad()
-        nn.functional.cross_entropy(head(batch, states[rows]), tags[rows]).backward()  # type: ignore[no-untyped-call]
+        nn.functional.cross_entropy(head(batch, states[rows]), tags[rows]).backward()
         optimizer.step()
 
     model.tags = names[used.numpy()].tolist()

@@ -90,9 +90,10 @@ def calls(data: Path) -> None:
         peers = [theirs.get(name, jieba.lcut), *filter(None, [_RJIEBA.get(name)])]
         for size in ("paragraphs", "clauses"):
             ratios, against_rust, nanoseconds = [], [], []
-            for sizes in kinds.values():
-                slow = name in ("posseg", "textrank")
-                texts = _take(sizes[size], CHARACTERS // 4) if slow else sizes[size]
+            for kind, sizes in kinds.items():
+                texts = sizes[size]
+                if name in ("posseg", "textrank"):  # jieba takes 0.5 ms a traditional character
+                    texts = _take(texts, 2000 if kind == "traditional" else 40_000)
                 own, python, *rust = best_of(3, *(_loop(c, texts) for c in (call, *peers)))
                 ratios.append(python / own)
                 against_rust += [time / own for time in rust]
@@ -169,7 +170,7 @@ def stages(data: Path) -> None:
 
     def offsets(pipeline: Pipeline) -> None:
         for codes, ends in encoded:
-            deque(pipeline.blocks(codes, ends, strings=False), maxlen=0)
+            deque(pipeline.blocks(codes, ends, form=None), maxlen=0)
 
     works = [partial(offsets, Pipeline([*steps[:n], last], whole.width)) for n in groups.values()]
     times = best_of(9, *works, lambda: deque((cut_together(whole, job) for job in jobs), maxlen=0))

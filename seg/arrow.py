@@ -83,7 +83,7 @@ def _cut_array(pipeline: Pipeline, strings: Any, lists: Any, workers: int) -> An
         start, ends = int(rows[job[0]]), rows[job[0] + 1 : job[1] + 1]
         codes, offsets = decode_utf8(data[start : ends[-1]])
         text_ends = np.searchsorted(offsets, ends - start).astype(np.int64)
-        blocks = pipeline.blocks(codes, text_ends, strings=False)
+        blocks = pipeline.blocks(codes, text_ends, form=None)
         return np.concatenate([(offsets[block.ends] + start).astype(dtype) for block in blocks])
 
     splits = np.searchsorted(rows, np.arange(rows[0], rows[-1], _JOB_BYTES))

@@ -90,7 +90,7 @@ def cut_together(pipeline: Pipeline, texts: list[str]) -> list[list[str]]:
     words: list[str] = []
     word_ends = np.zeros(len(texts), np.int64)
     for block in pipeline.blocks(encode("".join(texts)), text_ends):
-        words += block.words
+        words += block.results
         word_ends += np.searchsorted(block.starts, text_ends)
     return [words[start:end] for start, end in pairwise([0, *word_ends.tolist()])]
 

@@ -148,7 +148,7 @@ class JiebaAttributes:
         """Return, for each offset, the inclusive ends of the words that start there."""
         known = self.known_words()
         graph = {at: [at] if known.count(letter) else [] for at, letter in enumerate(sentence)}
-        for word, start, end in known.modes[ALL, False].rows(sentence, "starts", "ends"):
+        for word, start, end in known.modes[ALL, False].each(sentence, rows=True):
             if len(word) > 1 and known.count(word):
                 graph[start].append(end - 1)
         return {start: ends or [start] for start, ends in graph.items()}

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, MutableMapping
-from itertools import accumulate, pairwise
+from collections.abc import Iterator, MutableMapping
 from typing import Any
 
 from seg import compat
@@ -94,13 +93,11 @@ class POSTokenizer:
     def _pairs(self, text: str, by_network: bool) -> Iterator[pair]:
         known = self.tokenizer.known_words()
         modes, own_tags = known.modes, known.folded_tags()
-        for words, numbers in modes[TAGS, by_network].columns(text, "tags"):
-            tags: Iterable[str] = map(modes.tag_names.__getitem__, numbers)
-            if own_tags:
-                folded = "".join(words).translate(known.folding)
-                spans = pairwise(accumulate(map(len, words), initial=0))
-                tags = map(own_tags.get, [folded[start:end] for start, end in spans], tags)
-            yield from map(pair, words, tags)
+        rows, names = modes[TAGS, by_network].each(text, rows=True), modes.tag_names
+        if not own_tags:
+            return (pair(word, names[tag]) for word, tag in rows)
+        folding = known.folding
+        return (pair(w, own_tags.get(w.translate(folding)) or names[tag]) for w, tag in rows)
 
 
 dt = POSTokenizer(compat.dt)

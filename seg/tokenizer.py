@@ -17,7 +17,6 @@ from seg.lexicon.user_matches import DELETED
 from seg.lexicon.user_words import entry, word_problem
 from seg.model.stored import Model, load_model
 from seg.native.kernel import LOCK
-from seg.text.characters import encode
 
 if TYPE_CHECKING:
     from seg.lexicon.dictionary_file import Source
@@ -118,9 +117,7 @@ class Tokenizer(JiebaAttributes):
 
         `HMM=False` uses the dictionary alone; `cut_all=True` gives all its words, overlapping.
         """
-        return self._lazily(
-            as_text(sentence), _ALL if cut_all else _NETWORK if HMM else _DICTIONARY
-        )
+        return self._lazily(sentence, _ALL if cut_all else _NETWORK if HMM else _DICTIONARY)
 
     def lcut(
         self, sentence: Text, cut_all: bool = False, HMM: bool = True, use_paddle: bool = False
@@ -128,43 +125,42 @@ class Tokenizer(JiebaAttributes):
         """`cut`, as a list."""
         text = sentence if type(sentence) is str else as_text(sentence)
         mode = _ALL if cut_all else _NETWORK if HMM else _DICTIONARY
-        if self.workers != 1:
-            return list(self._lazily(text, mode))
-        return (self._loaded or self.known_words()).modes[mode].words(text)
+        pipeline = (self._loaded or self.known_words()).modes[mode]
+        words = pipeline.short_words(text)
+        if words is None:
+            return pipeline.words(text) if self.workers == 1 else list(self._lazily(text, mode))
+        return words
 
     def cut_for_search(self, sentence: Text, HMM: bool = True) -> Iterator[str]:
         """Yield each word after the dictionary words of two and three characters inside it."""
-        return self._lazily(as_text(sentence), (SEARCH, bool(HMM)))
+        return self._lazily(sentence, (SEARCH, bool(HMM)))
 
     def lcut_for_search(self, sentence: Text, HMM: bool = True) -> list[str]:
         """`cut_for_search`, as a list."""
         return self.pipeline((SEARCH, bool(HMM))).words(as_text(sentence))
 
-    def _lazily(self, text: str, mode: Mode) -> Iterator[str]:
-        pipeline = self.pipeline(mode)
-        if len(text) <= pipeline.short_text:
-            yield from pipeline.words(text)
-        elif self.workers != 1 and len(text) >= _PARALLEL_FROM:
-            for words in batch.cut_texts(lambda: pipeline, batch.runs_of_lines(text), self.workers):
-                yield from words
-        else:
-            for block in pipeline.blocks(encode(text)):
-                yield from block.words
+    def _lazily(self, sentence: Text, mode: Mode) -> Iterator[str]:
+        text = sentence if type(sentence) is str else as_text(sentence)
+        pipeline = (self._loaded or self.known_words()).modes[mode]
+        if self.workers == 1 or len(text) < _PARALLEL_FROM:
+            return pipeline.each(text)
+        runs = batch.cut_texts(lambda: pipeline, batch.runs_of_lines(text), self.workers)
+        return (word for words in runs for word in words)
 
     def tokenize(
         self, unicode_sentence: str, mode: str = "default", HMM: bool = True
     ) -> Iterator[tuple[str, int, int]]:
         """Yield (word, start, end). Any `mode` but "default" gives `cut_for_search`'s words."""
-        if isinstance(unicode_sentence, bytes | bytearray):
+        if isinstance(unicode_sentence, (bytes, bytearray)):
             raise ValueError(
                 "tokenize counts characters, so it takes a str; decode the bytes first"
             )
         view = WORDS if mode == "default" else SEARCH
-        return self.pipeline((view, bool(HMM))).rows(as_text(unicode_sentence), "starts", "ends")
+        return self.pipeline((view, bool(HMM))).each(as_text(unicode_sentence), True)
 
     def cut_with_confidence(self, sentence: Text) -> Iterator[tuple[str, float]]:
         """Yield `cut`'s words, each with the CRF's probability of exactly that span."""
-        return self.pipeline((CONFIDENCE, True)).rows(as_text(sentence), "probabilities")
+        return self.pipeline((CONFIDENCE, True)).each(as_text(sentence), True)
 
     def cut_batch(
         self,

@@ -90,7 +90,7 @@ def test_every_view_agrees_with_the_text(tokenizer, awkward_texts):
             )
         scored = list(tokenizer.cut_with_confidence(text))
         assert [word for word, _ in scored] == words and all(0 < p <= 1 for _, p in scored)
-        rows = list(tokenizer.pipeline(("all", False)).rows(text, "starts", "ends"))
+        rows = list(tokenizer.pipeline(("all", False)).each(text, rows=True))
         assert {at for _, start, end in rows for at in range(start, end)} == set(range(len(text)))
 
 

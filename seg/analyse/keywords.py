@@ -52,7 +52,7 @@ class KeywordExtractor:
             for word in words
             if len(word) > 1
             and word.lower() not in stop_words
-            and (word[0].isalnum() or any(map(str.isalnum, word)))
+            and (word.isalnum() or any(map(str.isalnum, word)))
         ]
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
 from collections.abc import Collection
 from functools import cache
 from pathlib import Path
@@ -98,12 +97,13 @@ class TFIDF(KeywordExtractor):
         if allowPOS:
             allowed = frozenset(allowPOS)
             pairs = [pair for pair in self.postokenizer.cut(sentence) if pair.flag in allowed]
-            counts = Counter([pair.word for pair in pairs])
+            words = self.candidates(pair.word for pair in pairs)
         else:
-            counts = Counter(self.tokenizer.cut(sentence))
-        words = self.candidates(counts)
-        total, idf, unknown = sum(map(counts.__getitem__, words)), self.idf_freq, self.median_idf
-        weights: dict[Any, float] = {w: counts[w] * idf.get(w, unknown) / total for w in words}
+            words = self.candidates(getattr(self.tokenizer, "lcut", self.tokenizer.cut)(sentence))
+        weights: dict[Any, float] = {}
+        idf, unknown, total = self.idf_freq, self.median_idf, len(words)
+        for word in words:
+            weights[word] = weights.get(word, 0) + idf.get(word, unknown) / total
         if allowPOS and withFlag:
             weights = by_pair(weights, pairs)
         return best_first(weights, topK, withWeight)

@@ -96,7 +96,7 @@ def _tokens(tokenizer: Tokenizer, options: Namespace, line: str) -> list[dict[st
             for pair, (start, end) in zip(pairs, spans, strict=True)
         ]
     pipeline = tokenizer.pipeline((ALL, False) if options.cut_all else (WORDS, not options.no_hmm))
-    rows = pipeline.rows(line, "starts", "ends")
+    rows = pipeline.each(line, rows=True)
     return [{"word": word, "start": start, "end": end} for word, start, end in rows]
 
 

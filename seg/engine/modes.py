@@ -8,6 +8,7 @@ from seg.engine import hearing, network, views
 from seg.engine.marginals import weigh_words
 from seg.engine.pipeline import Pipeline, Stage
 from seg.engine.quantize import make_head, make_network, state_width
+from seg.engine.results import WITH_PROBABILITY, WITH_SPAN, WITH_TAG
 from seg.engine.routes import Counts, route
 from seg.engine.tagger import RULE_TAGS, Tagger, make_tagger, tag_words
 from seg.engine.viterbi import viterbi
@@ -25,6 +26,7 @@ from seg.text.units import make_rules, scan
 # A mode is a view, and whether the network (else the dictionary alone) finds the words.
 WORDS, SEARCH, ALL, TAGS, CONFIDENCE = "words", "search", "all", "tags", "confidence"
 Mode = tuple[str, bool]
+_ROW_FORMS = {TAGS: WITH_TAG, CONFIDENCE: WITH_PROBABILITY}
 
 
 class Engine:
@@ -107,7 +109,7 @@ class Modes(dict[Mode, Pipeline]):
                 stages += [*features, *tagging.scoring("default")]
             stages += [(describe_words, tagging.symbols), (tag_words, tagger)]
             width = max(width, tagging.width)
-        return self.setdefault(mode, Pipeline(stages, width, one_piece=view == ALL))
+        return self.setdefault(mode, Pipeline(stages, width, _ROW_FORMS.get(view, WITH_SPAN)))
 
     def _matching(self, lexicon: Trie) -> list[Stage]:
         user = self.counts.user

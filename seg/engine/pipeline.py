@@ -4,42 +4,64 @@ A stage is a kernel and the Struct that it takes beside the piece. Stages are ca
 so each is compiled once, and only when some way of cutting first needs it.
 """
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from seg.engine.strings import word_list
-from seg.native.cpython import acquire_gil, copy_codes, release_gil, string_length
+from seg.engine.results import PLAIN, WITH_SPAN, result_list
+from seg.native.cpython import (
+    acquire_gil,
+    add_reference,
+    as_builtin,
+    copy_codes,
+    release_gil,
+    string_length,
+    value_of,
+)
 from seg.native.emitter import Emitter
 from seg.native.kernel import Kernel, helper, kernel, primitive
-from seg.native.struct import Floats, Int32s, Int64s, Struct
+from seg.native.struct import Int32s, Int64s, Struct
 from seg.text.characters import encode
-from seg.text.piece import BLOCK, SHORT_TEXT, STEPS, Piece, new_piece
+from seg.text.piece import BLOCK, SHORT_TEXT, Piece, new_piece
 
 Stage = tuple[Kernel[..., None], Struct]
 
 _KEEP_GIL_BELOW = 64  # characters; getting the GIL back can take longer than cutting them
 _CURSOR = ("text", "position", "word_start", "covered")
-_FIELDS = {name: f"word_{name}" for name in ("starts", "ends", "tags", "probabilities")}
-# Idle pieces by width. They are never freed, so their cached strings need no care.
-_POOLS: defaultdict[int, list[Piece]] = defaultdict(list)
+_SHARED_PIECES = 8
 
 
 class Block(NamedTuple):
     """Consecutive words. Offsets count characters from the start of the first text."""
 
-    words: list[str]
+    results: list[Any]
     starts: Int64s
     ends: Int64s
-    tags: Int32s
-    probabilities: Floats
+
+
+class _Pool:
+    """Pieces of one width. They are never freed, so their cached strings need no care."""
+
+    def __init__(self, width: int) -> None:
+        self.width = width
+        self.idle: list[Piece] = []
+        # Addresses of the pieces that kernels take for themselves; 0 while one is in use.
+        self.shared = np.zeros(_SHARED_PIECES, np.int64)
+        self._owned = [new_piece(width) for _ in self.shared]
+        self.shared[:] = [piece.address for piece in self._owned]
+
+
+_pool = cache(_Pool)
 
 
 class _Program(Struct):
     stages: Int64s  # (stages, 2) addresses of the kernel and of its Struct
+    pieces: Int64s
+    form: int
+    none: int  # the address of None
 
 
 @primitive
@@ -47,6 +69,21 @@ def _call(emit: Emitter, function: Any, struct: Any, piece: Any) -> None:
     signature = emit.ir.FunctionType(emit.ir.VoidType(), [piece.type, piece.type])
     arguments = [emit.builder.inttoptr(struct, piece.type), piece]
     emit.builder.call(emit.builder.inttoptr(function, signature.as_pointer()), arguments)
+
+
+@primitive
+def _program_at(emit: Emitter, address: Any) -> _Program:
+    return emit.builder.inttoptr(address, emit.word.as_pointer())
+
+
+@primitive
+def _piece_at(emit: Emitter, address: Any) -> Piece:
+    return emit.builder.inttoptr(address, emit.word.as_pointer())
+
+
+@primitive
+def _exchange(emit: Emitter, array: Any, index: Any, value: Any) -> Any:
+    return emit.builder.atomic_rmw("xchg", array.pointer(index, 1), value, "acq_rel")
 
 
 @helper
@@ -58,15 +95,31 @@ def _cut_text(program: _Program, piece: Piece) -> None:
 
 
 @kernel
-def _cut_short(program: _Program, piece: Piece, text: str) -> list[str]:
-    piece.end = string_length(text)
-    piece.position = piece.word_start = piece.covered = piece.words = 0
-    copy_codes(text, piece.codes, piece.end)
-    thread = release_gil() if piece.end >= _KEEP_GIL_BELOW else 0
-    _cut_text(program, piece)
-    if thread:
-        acquire_gil(thread)
-    return word_list(piece)
+def _cut_short(program_address: object, text: str) -> Any:
+    """Return the results, or None if the text is too long or every shared piece is in use."""
+    program, length = _program_at(value_of(program_address)), string_length(text)
+    if length < 0:
+        return 0
+    for place in range(len(program.pieces) if length <= SHORT_TEXT else 0):
+        address = _exchange(program.pieces, place, 0)
+        if not address:
+            continue
+        piece = _piece_at(address)
+        piece.position = piece.word_start = piece.covered = piece.words = 0
+        piece.end = length
+        copy_codes(text, piece.codes, length)
+        thread = release_gil() if length >= _KEEP_GIL_BELOW else 0
+        _cut_text(program, piece)
+        if thread:
+            acquire_gil(thread)
+        finished = piece.position == length  # full mode can outgrow a block
+        results = result_list(piece, program.form) if finished else 0
+        _exchange(program.pieces, place, address)
+        if finished:
+            return results
+        break
+    add_reference(program.none)
+    return program.none
 
 
 @kernel
@@ -79,93 +132,68 @@ def _cut_block(program: _Program, piece: Piece) -> None:
 
 
 @kernel
-def _words(piece: Piece) -> list[str]:
-    return word_list(piece)
+def _results(piece: Piece, form: int) -> list[Any]:
+    return result_list(piece, form)
 
 
 class Pipeline:
-    """Safe to use from many threads: each call borrows a piece of its own."""
+    """Safe to use from many threads: each call borrows a piece of its own.
 
-    def __init__(self, stages: Sequence[Stage], width: int, *, one_piece: bool = False) -> None:
-        """`one_piece` is for views that can give more than BLOCK words for a short text."""
+    `short_words` and `short_rows` are the fast calls. They give None where `blocks` is needed,
+    and their caller keeps the pipeline alive.
+    """
+
+    def __init__(self, stages: Sequence[Stage], width: int, row_form: int = WITH_SPAN) -> None:
         self.stages = stages  # keeps their Structs alive
-        addresses = [(stage.address, struct.address) for stage, struct in stages]
-        self._program = _Program(stages=np.array(addresses, np.int64).reshape(-1))
-        self.width = width
-        self._pool = _POOLS[width]
-        self._cut_short = _cut_short.native
-        self.short_text = STEPS if one_piece else SHORT_TEXT
-
-    def _borrow(self) -> Piece:
-        try:
-            return self._pool.pop()
-        except IndexError:
-            return new_piece(self.width)
+        self.width, self._row_form, self._pool = width, row_form, _pool(width)
+        addresses = np.array([(k.address, struct.address) for k, struct in stages], np.int64)
+        self._programs = [
+            _Program(stages=addresses.ravel(), pieces=self._pool.shared, form=form, none=id(None))
+            for form in (PLAIN, row_form)
+        ]
+        self.short_words, self.short_rows = (
+            as_builtin(_cut_short, p.address) for p in self._programs
+        )
 
     def words(self, text: str) -> list[str]:
-        if len(text) > self.short_text:
+        words = self.short_words(text)
+        if words is None:
             words = []
             for block in self.blocks(encode(text)):
-                words += block.words
-            return words
-        piece = self._borrow()
-        try:
-            return self._cut_short(self._program.address, piece.address, text)
-        finally:
-            self._pool.append(piece)
+                words += block.results
+        return words
 
-    def rows(self, text: str, *names: str) -> Iterator[Any]:
-        """Yield a tuple for each word: the word, then the named fields of Block."""
-        for columns in self.columns(text, *names):
-            yield from zip(*columns)  # noqa: B905 - the check would slow short texts
-
-    def columns(self, text: str, *names: str) -> Iterable[Sequence[list[Any]]]:
-        """The same as lists, a block at a time."""
-        if len(text) > self.short_text:
-            return (
-                [block.words, *(getattr(block, name).tolist() for name in names)]
-                for block in self.blocks(encode(text))
-            )
-        piece = self._borrow()
-        try:
-            columns = [self._cut_short(self._program.address, piece.address, text)]
-            count = len(columns[0])
-            for name in names:
-                columns.append(getattr(piece, _FIELDS[name])[:count].tolist())
-            return (columns,)
-        finally:
-            self._pool.append(piece)
+    def each(self, text: str, rows: bool = False) -> Iterator[Any]:
+        """Yield each word or, with `rows`, its tuple."""
+        results = self.short_rows(text) if rows else self.short_words(text)
+        if results is not None:
+            yield from results
+            return
+        for block in self.blocks(encode(text), form=self._row_form if rows else PLAIN):
+            yield from block.results
 
     def blocks(
-        self, codes: Int32s, text_ends: Int64s | None = None, *, strings: bool = True
+        self, codes: Int32s, text_ends: Int64s | None = None, form: int | None = PLAIN
     ) -> Iterator[Block]:
-        """Cut one text, or many laid end to end. No piece is held between blocks."""
+        """Cut one text, or many laid end to end. Without a `form`, give only offsets."""
         text_ends = np.array([len(codes)], np.int64) if text_ends is None else text_ends
         cursor = dict.fromkeys(_CURSOR, 0)
         while cursor["text"] < len(text_ends):
-            with self.piece_over(codes, text_ends) as piece:
+            with self._piece_over(codes, text_ends) as piece:  # not held between blocks
                 for name, value in cursor.items():
                     setattr(piece, name, value)
-                _cut_block(self._program, piece)
+                _cut_block(self._programs[0], piece)
                 cursor = {name: getattr(piece, name) for name in _CURSOR}
-                copies = [getattr(piece, name)[: piece.words].copy() for name in _FIELDS.values()]
-                block = Block(_words(piece) if strings else [], *copies)
+                block = Block(
+                    [] if form is None else _results(piece, form),
+                    piece.word_starts[: piece.words].copy(),
+                    piece.word_ends[: piece.words].copy(),
+                )
             yield block
-
-    @contextmanager
-    def piece_over(self, codes: Int32s, text_ends: Int64s) -> Iterator[Piece]:
-        piece = self._borrow()
-        own = piece.codes, piece.text_ends
-        try:
-            piece.codes, piece.text_ends = codes, text_ends
-            yield piece
-        finally:
-            piece.codes, piece.text_ends = own
-            self._pool.append(piece)
 
     def pieces(self, text: str) -> Iterator[Piece]:
         """Yield the working memory after each piece, for callers that read more than words."""
-        with self.piece_over(encode(text), np.array([len(text)], np.int64)) as piece:
+        with self._piece_over(encode(text), np.array([len(text)], np.int64)) as piece:
             piece.position = piece.word_start = piece.covered = 0
             piece.end = len(text)
             while piece.position < len(text):
@@ -173,3 +201,17 @@ class Pipeline:
                 for stage, struct in self.stages:
                     stage(struct, piece)
                 yield piece
+
+    @contextmanager
+    def _piece_over(self, codes: Int32s, text_ends: Int64s) -> Iterator[Piece]:
+        try:
+            piece = self._pool.idle.pop()
+        except IndexError:
+            piece = new_piece(self.width)
+        own = piece.codes, piece.text_ends
+        try:
+            piece.codes, piece.text_ends = codes, text_ends
+            yield piece
+        finally:
+            piece.codes, piece.text_ends = own
+            self._pool.idle.append(piece)

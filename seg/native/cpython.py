@@ -1,18 +1,26 @@
-"""The calls that kernels make to the interpreter, to read a `str` and to build a list of them.
+"""The calls that kernels make to the interpreter, to read a `str` and to build their results.
 
 Inside a kernel an object is its address, and 0 means that an exception has been set.
 """
 
+import ctypes
+from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 from seg.native.emitter import Emitter
-from seg.native.kernel import primitive
+from seg.native.kernel import Kernel, primitive
 
 FUNCTIONS = (
     "PyEval_RestoreThread",
     "PyEval_SaveThread",
+    "PyFloat_FromDouble",
     "PyList_New",
     "PyList_SetItem",
+    "PyLong_AsLongLong",
+    "PyLong_FromLongLong",
+    "PyTuple_New",
+    "PyTuple_SetItem",
     "PyUnicode_AsUCS4",
     "PyUnicode_FromKindAndData",
     "PyUnicode_GetLength",
@@ -20,6 +28,30 @@ FUNCTIONS = (
     "Py_DecRef",
     "Py_IncRef",
 )
+_ONE_ARGUMENT = 0x0008  # METH_O
+
+
+class _MethodDef(ctypes.Structure):
+    _fields_ = (
+        ("name", ctypes.c_char_p),
+        ("function", ctypes.c_void_p),
+        ("flags", ctypes.c_int),
+        ("doc", ctypes.c_char_p),
+    )
+
+
+@cache  # a definition must outlive its functions
+def _definition(kernel: Kernel[..., Any]) -> _MethodDef:
+    return _MethodDef(kernel.name.encode(), kernel.address, _ONE_ARGUMENT, None)
+
+
+def as_builtin(kernel: Kernel[[Any, Any], Any], first: object) -> Callable[[Any], Any]:
+    """Bind a kernel of two objects to the first. Calling this costs a tenth of a ctypes call."""
+    prototype = ctypes.PYFUNCTYPE(
+        ctypes.py_object, ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p
+    )
+    make = prototype(("PyCFunction_NewEx", ctypes.pythonapi))
+    return make(ctypes.addressof(_definition(kernel)), first, None)
 
 
 @primitive
@@ -52,6 +84,27 @@ def new_list(emit: Emitter, length: Any) -> Any:
 def give_to_list(emit: Emitter, items: Any, index: Any, item: Any) -> None:
     """The list takes over the caller's reference."""
     emit.call("PyList_SetItem", emit.ir.IntType(32), items, index, item)
+
+
+@primitive
+def new_tuple(emit: Emitter, length: Any) -> Any:
+    return emit.call("PyTuple_New", emit.word, length)
+
+
+@primitive
+def give_to_tuple(emit: Emitter, items: Any, index: Any, item: Any) -> None:
+    emit.call("PyTuple_SetItem", emit.ir.IntType(32), items, index, item)
+
+
+@primitive
+def new_number(emit: Emitter, value: Any) -> Any:
+    name = "PyLong_FromLongLong" if value.type == emit.word else "PyFloat_FromDouble"
+    return emit.call(name, emit.word, value)
+
+
+@primitive
+def value_of(emit: Emitter, integer: Any) -> Any:
+    return emit.call("PyLong_AsLongLong", emit.word, integer)
 
 
 @primitive

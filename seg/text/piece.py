@@ -4,7 +4,11 @@ Text goes through in pieces of at most STEPS steps. A step is what the network r
 grapheme cluster, a run of letters or a run of digits. Gap `i` lies before step `i`.
 """
 
-from seg.native.struct import Bytes, Floats, Int16s, Int32s, Int64s, Struct, dtype_of, lazy_zeros
+from itertools import accumulate
+
+import numpy as np
+
+from seg.native.struct import CACHE_LINE, Bytes, Floats, Int16s, Int32s, Int64s, Struct, lazy_zeros
 
 STEPS = 1024
 MAX_WORD_LENGTH = 256
@@ -74,6 +78,7 @@ class Piece(Struct):
     words: int
     word_starts: Int64s
     word_ends: Int64s
+    word_keys: Int64s
     word_tags: Int32s
     word_probabilities: Floats
     strings: Int64s  # (CACHED_STRINGS, 2) short words' codes and objects
@@ -97,10 +102,15 @@ def new_piece(width: int) -> Piece:
         "sums": 8 * rows,
         "strings": 2 * CACHED_STRINGS,
     }
-    piece = Piece.__new__(Piece)
-    Struct.__init__(piece)
-    for name, (_, annotation, _) in Piece.layout.items():
-        if dtype := dtype_of(annotation):
-            usual = {"match": _MATCHES + 1, "word": _WORDS}.get(name.split("_")[0], rows)
-            setattr(piece, name, lazy_zeros(lengths.get(name, usual), dtype))
+    arrays = {name: dtype for name, (_, _, dtype) in Piece.layout.items() if dtype}
+    usual = {"match": _MATCHES + 1, "word": _WORDS}
+    sizes = {
+        name: lengths.get(name, usual.get(name.split("_")[0], rows)) * dtype.itemsize
+        for name, dtype in arrays.items()
+    }
+    # Arrays start on different lines of a page, or they would fight for the same cache sets.
+    strides = [(size // CACHE_LINE + 1 | 1) * CACHE_LINE for size in sizes.values()]
+    memory, piece = lazy_zeros(sum(strides), np.uint8), Piece()  # type: ignore[call-arg]
+    for name, start in zip(arrays, accumulate(strides, initial=0), strict=False):
+        setattr(piece, name, memory[start : start + sizes[name]].view(arrays[name]))
     return piece

@@ -31,17 +31,26 @@ def parts(data: Path) -> None:
 
     def rows(model: Path) -> Iterator[list[object]]:
         for name, flags in variants.items():
-            seconds, peak = _train(model, data / JANUARY, *flags)
+            _train(model, data / JANUARY, *flags)
             cut = seg.Tokenizer(model=model).lcut
             news, others = (
                 evaluate(cut, gold(data, "PKU")),
                 evaluate(cut, gold(data, *OUT_OF_DOMAIN)),
             )
-            yield [name, news.f1, others.f1, others.crossings, round(seconds), round(peak)]
+            yield [name, news.f1, others.f1, others.crossings]
 
     with tempfile.TemporaryDirectory() as folder:
-        header = ["", "PKU F1", "novels and patent F1", "their crossings", "seconds", "peak MB"]
+        header = ["", "PKU F1", "novels and patent F1", "their crossings"]
         table("Trained from scratch on January", header, rows(Path(folder, "model")))
+
+
+def from_scratch(data: Path) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        seconds, peak = _train(model := Path(folder, "model"), data / JANUARY)
+        f1 = evaluate(seg.Tokenizer(model=model).lcut, gold(data, "PKU")).f1
+    table(
+        "January, default options", ["PKU F1", "seconds", "peak MB"], [[f1, seconds, round(peak)]]
+    )
 
 
 def adapting(data: Path) -> None:
@@ -73,5 +82,5 @@ def sentiment(data: Path) -> None:
 
 
 def run(data: Path) -> None:
-    for benchmark in (adapting, sentiment, memory):
+    for benchmark in (from_scratch, adapting, sentiment, memory):
         benchmark(data)

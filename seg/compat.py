@@ -66,7 +66,11 @@ class _JiebaImporter:
 
     def exec_module(self, module: Any) -> None:
         # The import system returns whatever stands in sys.modules afterwards.
-        sys.modules[module.__name__] = importlib.import_module(module.__spec__.loader_state)
+        real = module.__spec__.loader_state
+        sys.modules[module.__name__] = importlib.import_module(real)
+        # Importing analyse.textrank again, by its other name, would replace the function.
+        for name in [name for name in sys.modules if name.startswith("seg.analyse.")]:
+            sys.modules["jieba" + name.removeprefix("seg")] = sys.modules[name]
 
 
 _IMPORTER = _JiebaImporter()

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import errno
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -67,6 +68,17 @@ def read_lines(path: StrPath, encoding: str = "utf-8") -> list[str]:
     return split_lines(decode(data, path, encoding))
 
 
+def check_output(output: StrPath, inputs: Iterable[StrPath | None]) -> None:
+    """Fail before a long job if its result could not be written, or would replace an input."""
+    path = Path(output)
+    if path.is_dir() or not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
+        raise OSError(errno.EACCES, "cannot write a file there", str(path))
+    if path.exists() and any(
+        name and os.path.exists(name) and path.samefile(name) for name in inputs
+    ):
+        raise InputError(f"{path}: is also an input; choose another name for the output")
+
+
 @contextmanager
 def replacing(path: StrPath) -> Iterator[Path]:
     """Yield a path to write; it replaces `path` only once it is complete."""
@@ -83,4 +95,4 @@ def replacing(path: StrPath) -> Iterator[Path]:
 
 def write_text(path: StrPath, text: str) -> None:
     with replacing(path) as partial:
-        partial.write_bytes(text.encode())
+        partial.write_bytes(text.encode(errors="backslashreplace"))

@@ -98,7 +98,7 @@ class Vocabulary:
         saved = {"format": _FORMAT, "version": _VERSION}
         saved |= {name: getattr(self, name) for name in _SETTINGS}
         saved["tokens"] = self.tokens[len(self._specials) :]
-        write_text(path, json.dumps(saved))
+        write_text(path, json.dumps(saved, ensure_ascii=False))
 
     @classmethod
     def load(cls, path: StrPath) -> Vocabulary:

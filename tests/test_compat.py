@@ -84,6 +84,7 @@ import multiprocessing, sys
 import jieba.posseg as pseg
 from jieba.analyse.analyzer import ChineseAnalyzer
 from jieba import analyse, finalseg
+from jieba.analyse.textrank import TextRank
 import jieba
 
 def name(_):
@@ -91,6 +92,7 @@ def name(_):
 
 if __name__ == "__main__":
     jieba.add_word("喜欢音乐", tag="x1")
+    assert analyse.textrank("") == []
     with multiprocessing.get_context("spawn").Pool(1) as pool:
         print(pool.map(name, [0]), sys.argv[1:], *pseg.cut("喜欢音乐"), analyse.__name__)
     sys.exit(3)

@@ -17,7 +17,7 @@ from seg.cli.options import (
     write,
 )
 from seg.corpus import FORMATS, read_corpus
-from seg.files import write_text
+from seg.files import check_output, write_text
 
 
 def evaluate(arguments: list[str]) -> None:
@@ -67,6 +67,8 @@ def discover(arguments: list[str]) -> None:
     parser.add_argument("-o", "--output", help="default: standard output")
     add_tokenizer_options(parser)
     options = parser.parse_intermixed_args(arguments)
+    if options.output:
+        check_output(options.output, [*options.files, *options.user_dict, options.dict])
     lines = chain.from_iterable(line_batches(options.files, options.encoding))
     words = seg.discover.discover(make_tokenizer(options), lines)[: options.top]
     text = "".join(f"{word} {count}\n" for word, count in words)

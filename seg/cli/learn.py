@@ -91,6 +91,8 @@ def label(arguments: list[str]) -> None:
     parser.add_argument("-o", "--output", required=True, type=Path, metavar="FOLDER")
     options = parser.parse_intermixed_args(arguments)
     with needing("teacher"):
+        from seg.train.recipe.sources import derive_default
         from seg.train.teacher.label import label_files
 
     label_files(options.teacher, options.texts, options.output, encoding=options.encoding)
+    derive_default(options.output)

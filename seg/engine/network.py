@@ -13,6 +13,7 @@ from seg.engine.vectors import (
     show_cells,
     step_cells,
 )
+from seg.lexicon.table import prefetch
 from seg.native.kernel import kernel
 from seg.native.struct import Bytes, Int8s, Int16s, Int32s, Int64s, Struct
 from seg.text.piece import FEATURES, PAD, STEPS, Piece
@@ -48,8 +49,12 @@ def embed(network: Network, piece: Piece) -> None:
     """Gather the bigram vectors, so that a step's window of them is one run of bytes."""
     width, embeddings = network.bigram_width, network.bigram_embeddings
     bigrams, bigram_ids = piece.bigrams, piece.bigram_ids
+    character_gates, ids = network.character_gates, piece.ids
+    character_size = (2 * network.character_reach + 1) * 8 * network.hidden
     for row in range(PAD - network.bigram_reach, PAD + piece.steps + network.bigram_reach - 1):
         copy_bytes(bigrams, row * width, embeddings, bigram_ids[row] * width, width)
+        for gate in range(0, 2 * GATES, BLOCK):  # a block of one gate fills a cache line
+            prefetch(character_gates, ids[row] * character_size + gate)
 
 
 @kernel

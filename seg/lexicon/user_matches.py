@@ -2,7 +2,7 @@
 
 from seg.lexicon.trie import LABEL_SHIFT, STRENGTH, WORD, Trie
 from seg.native.kernel import kernel
-from seg.text.piece import GLUE, Piece
+from seg.text.piece import GLUE, LOOSE, Piece
 
 # The labels of a user trie. A HINT only enters the features. A LISTED word is also heard by the
 # decoder, and an ADDED or FORCED one is a word of the dictionary modes too.
@@ -17,7 +17,7 @@ def screen(user: Trie, piece: Piece) -> None:
     twin = 0
     for index in range(piece.lexicon_matches, piece.matches):
         first, length, label = starts[index], lengths[index], values[index] >> LABEL_SHIFT
-        if piece.gaps[first] == GLUE or piece.gaps[first + length] == GLUE:
+        if piece.gaps[first] in (LOOSE, GLUE) or piece.gaps[first + length] in (LOOSE, GLUE):
             values[index] = 0
         elif label < ADDED:
             values[index] &= ~WORD

@@ -178,7 +178,12 @@ def compile_kernel(kernel: Kernel[..., Any], target: Target) -> Any:
         register_jitable(forceinline=True, no_cfunc_wrapper=True, **_OPTIONS)(new_helpers.pop())
 
     *arguments, result = map(_numba_type, get_type_hints(kernel.function).values())
-    compiled = numba.cfunc(result(*arguments), **_OPTIONS)(kernel.function)
+    # NUMBA_DISABLE_JIT is for debugging other code; these kernels cannot run uncompiled.
+    disabled, numba.config.DISABLE_JIT = numba.config.DISABLE_JIT, 0
+    try:
+        compiled = numba.cfunc(result(*arguments), **_OPTIONS)(kernel.function)
+    finally:
+        numba.config.DISABLE_JIT = disabled
     module = llvm.parse_assembly(compiled.inspect_llvm())
     for value in (*module.functions, *module.global_variables):
         if value.name == compiled.native_name:

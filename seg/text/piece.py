@@ -19,8 +19,9 @@ SHORT_TEXT = 4096  # characters that are cut in a single call
 BLOCK = 16384  # words after which a longer cut returns to Python
 CACHED_STRINGS = 1 << 15
 
-# What a gap allows. Only a user word can part a JOIN, and nothing can part a GLUE.
-FREE, CUT, JOIN, GLUE = range(4)
+# What a gap allows. The network may cut or join at a FREE or a LOOSE gap, but no user word can end
+# at a LOOSE one. Only a user word can part a JOIN, and nothing can part a GLUE.
+LOOSE, FREE, CUT, JOIN, GLUE = range(5)
 
 _MATCHES = 2 * STEPS * MAX_WORD_LENGTH  # of two tries
 _WORDS = BLOCK + _MATCHES + STEPS

@@ -26,7 +26,7 @@ from seg.text.characters import (
     grapheme_class,
     kind_of,
 )
-from seg.text.piece import CUT, FREE, GLUE, JOIN, STEPS, Piece
+from seg.text.piece import CUT, FREE, GLUE, JOIN, LOOSE, STEPS, Piece
 
 # Symbols borrow control codes, which are never symbols themselves. 1 to 5 count digits.
 EDGE = 0  # a space, a clause mark or the end of the text: the network starts afresh
@@ -53,10 +53,10 @@ def make_rules(characters: Int32s, units: bool) -> Rules:
 def _gap(before: int, after: int, units: bool) -> int:
     if max(before, after) >= SPACE:
         return CUT
+    if {before, after} <= {LETTER, DIGIT}:
+        return GLUE if units else LOOSE
     if not units or before == after == HAN:
         return FREE
-    if {before, after} <= {LETTER, DIGIT}:
-        return GLUE
     return JOIN if before == after and before in (SCRIPT, CONNECTOR, DASH) else CUT
 
 
@@ -105,7 +105,7 @@ def scan(rules: Rules, piece: Piece) -> None:
 def _join_numbers(rules: Rules, piece: Piece) -> None:
     """Keep 3.14, v1.2.3, 1,000 and 50% whole. A unit of measure after them is a new word."""
     letters, symbols, kinds, gaps = piece.letters, piece.symbols, piece.kinds, piece.gaps
-    inside = GLUE if rules.units else FREE
+    inside = GLUE if rules.units else LOOSE
     step = fraction = 0
     while step < piece.steps - 1:
         kind, mark = kinds[step], letters[step + 1]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -12,7 +11,7 @@ import torch
 from gensim.models import FastText, KeyedVectors, Word2Vec
 from gensim.models.fasttext import load_facebook_vectors
 
-from seg.files import InputError, StrPath, read_lines, replacing
+from seg.files import InputError, StrPath, check_output, read_lines, replacing
 from seg.model.stored import shipped_model
 from seg.train.network import Network
 
@@ -97,12 +96,12 @@ def embed(
     """Train character and bigram vectors on plain text; save them in word2vec's format."""
     if algorithm not in ALGORITHMS or min(size, epochs) < 1:
         raise ValueError(f"algorithm must be one of {[*ALGORITHMS]}, and size and epochs positive")
+    check_output(output, [text])
     fold = str.maketrans(*shipped_model().folding)
     lines = ["".join(line.split()).translate(fold) for line in read_lines(text, encoding)]
     sentences = _Sentences(lines)
     # fastText's sub-words here are a bigram's two characters.
     extra = {"min_n": 1, "max_n": 2, "bucket": 200_000} if algorithm == "fasttext" else {}
-    logging.getLogger("gensim").setLevel(logging.ERROR)
     model = ALGORITHMS[algorithm](
         vector_size=size, min_count=min_count, seed=seed, workers=os.cpu_count() or 1, **extra
     )

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,7 @@ from seg.lexicon.user_matches import screen
 from seg.model.stored import MAX_CHARACTERS
 from seg.model.symbols import Symbols, identify, make_symbols
 from seg.native.struct import Bytes, Int32s
-from seg.text.characters import encode
+from seg.text.characters import decode, encode
 from seg.text.piece import CUT, FEATURES, FREE, PAD, Piece, new_piece
 from seg.text.units import EDGE, RARE_MARK, Rules, make_rules, scan
 from seg.vocabulary import Vocabulary
@@ -41,9 +42,14 @@ class Part:
     # Gives each lexicon slot's strength as if this part had never been counted.
     strengths: Callable[[np.random.Generator], Bytes] | None = field(default=None, repr=False)
 
+    def sentences(self, standard: str) -> list[list[str]]:
+        text, cuts = decode(self.codes), np.flatnonzero(self.cuts.get(standard, ())).tolist()
+        spaced = " ".join(text[start:end] for start, end in pairwise(cuts))
+        return [line.split() for line in spaced.split("\n") if line.strip()]
+
 
 def make_part(labellings: dict[str, Sequence[Sequence[str]]], source: str = "") -> Part:
-    """Take the same sentences as each standard cuts them."""
+    """Take the same sentences as each standard cuts them. The last one's spelling is kept."""
     cuts = {}
     for standard, sentences in labellings.items():
         words = [word for sentence in sentences for word in (*_SEPARATOR, *sentence)]

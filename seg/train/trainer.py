@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import dataclasses
-import errno
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,7 +12,7 @@ from pathlib import Path
 import torch
 
 from seg.corpus import read_corpus
-from seg.files import InputError, StrPath, replacing
+from seg.files import InputError, StrPath, check_output, replacing
 from seg.lexicon.dictionary_file import read_dictionary
 from seg.lexicon.lexicon import shipped_lexicon
 from seg.lexicon.user_matches import HINT
@@ -86,11 +85,14 @@ def train(
     if not 0 <= dropout < 1 or seed < 0 or min(epochs or 1, learning_rate or 1) <= 0:
         raise ValueError("dropout must be from 0 to below 1; seed, epochs and rate not negative")
     _check_device(device)
-    _check_outputs(Path(output), plot)
+    paths = [corpus] if isinstance(corpus, str | os.PathLike) else list(corpus)
+    for written in filter(None, (output, plot)):
+        check_output(written, [*paths, dev, dictionary, embeddings])
+    if plot is not None and Path(plot).suffix.lower() not in (".png", ".svg", ".pdf", ".jpg"):
+        raise ValueError(f"{plot}: a plot's name must end in .png, .svg, .pdf or .jpg")
     origin, standard = _base_model(base)
     shape = origin.shape if base else dataclasses.replace(PRESETS[preset or "default"], **changes)  # type: ignore[arg-type]
 
-    paths = [corpus] if isinstance(corpus, str | os.PathLike) else list(corpus)
     parts, held_out = _read_parts(paths, dev, format, encoding)
     words = list(origin.words) if base else []
     if dictionary is not None:
@@ -161,15 +163,6 @@ def _check_device(device: str) -> None:
         torch.zeros(1, device=device).item()
     except (RuntimeError, AssertionError, ImportError) as error:
         raise ValueError(f"cannot use device {device!r}: {str(error).splitlines()[0]}") from None
-
-
-def _check_outputs(model: Path, plot: StrPath | None) -> None:
-    """Fail now rather than after the training."""
-    for path in map(Path, filter(None, (model, plot))):
-        if path.is_dir() or not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
-            raise OSError(errno.EACCES, "cannot write a file there", str(path))
-    if plot is not None and Path(plot).suffix.lower() not in (".png", ".svg", ".pdf", ".jpg"):
-        raise ValueError(f"{plot}: a plot's name must end in .png, .svg, .pdf or .jpg")
 
 
 def _read_parts(

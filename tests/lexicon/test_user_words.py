@@ -43,7 +43,8 @@ def test_words_match_across_script_width_and_case_but_digits_match_exactly(token
 
 @pytest.mark.parametrize("standard", ["default", "pku", "ud"])
 @pytest.mark.parametrize(
-    ("word", "unit"), [("art", "started"), ("110", "311025"), ("GTX", "GTX1080"), ("版本A", "AB")]
+    ("word", "unit"),
+    [("art", "started"), ("110", "311025"), ("A1", "A1B2"), ("14", "3.14"), ("版本A", "AB")],
 )
 def test_no_word_begins_or_ends_inside_letters_or_digits(standard, word, unit):
     tokenizer = seg.Tokenizer(standard=standard)

@@ -67,7 +67,7 @@ def test_labelling_keeps_the_text_and_resumes(teacher, corpora, lines):
     written = first.stat().st_mtime_ns
     second.unlink()
     assert main(arguments) == 0 and first.stat().st_mtime_ns == written
-    for standard in ("pku", "ud"):
+    for standard in ("default", "pku", "ud"):
         labelled = read_corpus(output / standard, check=False)
         assert ["".join(sentence.words) for sentence in labelled] == [*lines, "a", "b"] * 20
 

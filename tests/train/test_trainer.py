@@ -94,6 +94,12 @@ def test_bad_options_are_refused_before_training(sample_path, tmp_path, capfd, f
     assert message in capfd.readouterr().err and not list(tmp_path.iterdir())
 
 
+def test_the_corpus_is_never_overwritten(tmp_path):
+    (tmp_path / "corpus.txt").write_text("今天 下雨", "utf-8")
+    with pytest.raises(seg.InputError, match="also an input"):
+        train(tmp_path / "corpus.txt", tmp_path / "corpus.txt")
+
+
 def test_without_the_extra_the_message_says_how_to_install_it(python):
     code = "import sys; sys.modules['torch'] = None; from seg.cli import main; main(['train', 'a', '-o', 'b'])"  # noqa: E501
     assert "pip install '.[train]'" in python("-c", code).stderr

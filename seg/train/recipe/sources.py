@@ -12,9 +12,10 @@ from pathlib import Path
 import numpy as np
 
 from seg.corpus import Sentence, read_corpus
-from seg.files import read_lines
-from seg.lexicon.lexicon import prefixes_of
-from seg.train.examples import PART_CHARACTERS, Part, in_groups, make_part
+from seg.files import read_lines, write_text
+from seg.lexicon.lexicon import prefixes_of, shipped_lexicon
+from seg.model.stored import shipped_model
+from seg.train.examples import PART_CHARACTERS, Part, Reader, in_groups, make_part
 
 JANUARY, FEBRUARY = "gold/pd1998/199801.pos.txt", "gold/pd1998/199802.txt"
 UD_TRAIN, UD_DEVELOPMENT = "gold/ud_gsdsimp/train.txt", "gold/ud_gsdsimp/dev.txt"
@@ -79,6 +80,20 @@ class DefaultStandard:
         return Sentence(joined_words, joined_tags)
 
 
+def derive_default(labels: Path) -> None:
+    """Write a teacher's `pku` labels again in the `default` standard, for users to adapt it."""
+    standard, trie = DefaultStandard(shipped_model().folding), shipped_lexicon().trie
+    reader = Reader(trie.characters, [trie])
+    (labels / "default").mkdir(exist_ok=True)
+    for file in (labels / "pku").glob("*.txt"):
+        sentences = list(read_corpus(file, format="tagged", check=False))
+        converted = [standard.convert(sentence).words for sentence in sentences]
+        part = make_part({"default": converted, "pku": [sentence.words for sentence in sentences]})
+        reader.apply_units(part, "default")
+        lines = (" ".join(words) + "\n" for words in part.sentences("default"))
+        write_text(labels / "default" / file.name, "".join(lines))
+
+
 @dataclass
 class Sources:
     training: list[Part] = field(default_factory=list)
@@ -100,7 +115,7 @@ def read_sources(
             "default": converted,
             **({"ud": [*read_corpus(ud, format="words", check=False)]} if ud else {}),
         }
-        labellings["pku"] = list(sentences)  # last, so that the part keeps the unfolded text
+        labellings["pku"] = list(sentences)
         part = make_part({k: [s.words for s in v] for k, v in labellings.items()}, source)
         pairs = [pair for words, tags in converted for pair in zip(words, tags or (), strict=True)]
         ids = [sources.tag_ids.setdefault(tag, len(sources.tag_ids)) for _, tag in pairs]

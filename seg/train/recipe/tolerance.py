@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
 
 import numpy as np
 
@@ -16,19 +15,19 @@ from seg.lexicon.lexicon import Lexicon
 from seg.lexicon.user_matches import ADDED
 from seg.lexicon.user_words import UserWords, entry
 from seg.model.stored import Model, Standard
-from seg.text.characters import decode
 from seg.train.examples import Part
 from seg.train.recipe.sources import is_han_word, rare_jieba_words
 
 _CANDIDATES = np.arange(1, 12.1, 0.5).tolist()
-_ADDED_CROSSINGS = 4.0  # for each 1000 words, when some 57,000 doubtful words are added
+# For each 1000 words. Text of a domain that training never saw suffers about twice as much.
+_ADDED_CROSSINGS = 1.5
 
 
 def fit_tolerances(model: Model, lexicon: Lexicon, development: Sequence[Part]) -> None:
     """Give each standard the highest tolerance at which a careless dictionary does little harm."""
     careless = rare_jieba_words()
     for name, standard in model.standards.items():
-        sentences = [words for part in development for words in _sentences(part, name)]
+        sentences = [words for part in development for words in part.sentences(name)]
         new = {w for words in sentences for w in words if is_han_word(w) and not lexicon.count(w)}
         plain, harmed, helped = (modes_with(model, name, lexicon, ws) for ws in ((), careless, new))
         limit = _score(plain, 0, sentences, new).crossings + _ADDED_CROSSINGS
@@ -51,11 +50,3 @@ def modes_with(model: Model, standard: str, lexicon: Lexicon, words: Iterable[st
 def _score(modes: Modes, tolerance: float, sentences: list[list[str]], new: set[str]) -> Scores:
     modes.engine.heads[modes.standard].tolerance = round(tolerance * GATE_ONE)
     return evaluate(modes[WORDS, True].words, sentences, lambda word: word not in new)
-
-
-def _sentences(part: Part, standard: str) -> list[list[str]]:
-    if standard not in part.cuts:
-        return []
-    text = decode(part.codes)
-    words = (text[a:b] for a, b in pairwise(np.flatnonzero(part.cuts[standard]).tolist()))
-    return [line.split() for line in " ".join(words).split("\n") if line.strip()]

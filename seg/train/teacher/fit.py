@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import pickle
 import random
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -11,8 +12,8 @@ from torch.nn.functional import cross_entropy
 from tqdm import tqdm
 
 from seg.corpus import Sentence
-from seg.files import replacing
-from seg.train.teacher.network import BASE_MODEL, STANDARDS, Teacher, batches_by_length, piece_spans
+from seg.files import InputError, check_output, replacing
+from seg.train.teacher.network import BASE_MODEL, Teacher, batches_by_length, piece_spans
 
 _IGNORED = -100
 _FROZEN_LAYERS = 2  # saves a sixth of the time
@@ -29,14 +30,17 @@ def fit_teacher(
     device: str = "cpu",
 ) -> None:
     """Train for one epoch on `corpora`, keyed by standard. Tags come from the `pku` corpus."""
+    check_output(output, [])
     sentences = {standard: list(corpus) for standard, corpus in corpora.items()}
     tags = sorted({tag for sentence in sentences["pku"] for tag in sentence.tags or ()})
+    if not tags:
+        raise ValueError("the teacher learns tags too, so its corpus must be word/tag text")
     pieces, targets = _examples(sentences, tags)
     batches = batches_by_length(pieces, _BATCH_CHARACTERS)
     random.Random(0).shuffle(batches)
 
     torch.manual_seed(0)
-    teacher = Teacher(tags, base_model, layers).to(device).train()
+    teacher = Teacher(list(corpora), tags, base_model, layers).to(device).train()
     for frozen in (teacher.bert.embeddings, *teacher.bert.encoder.layer[:_FROZEN_LAYERS]):
         frozen.requires_grad_(False)
     trained = [parameter for parameter in teacher.parameters() if parameter.requires_grad]
@@ -56,7 +60,7 @@ def fit_teacher(
             scores = teacher(teacher.encode([pieces[i] for i in batch]).to(device))
         target = torch.nn.utils.rnn.pad_sequence([targets[i] for i in batch], True, _IGNORED)
         target = target.flatten(0, 1).long().to(device)  # (characters, heads)
-        heads = scores.float().flatten(0, 1).split([4] * len(STANDARDS) + [len(tags)], dim=1)
+        heads = scores.float().flatten(0, 1).split([4] * len(sentences) + [len(tags)], dim=1)
         losses = [cross_entropy(s, target[:, h], reduction="sum") for h, s in enumerate(heads)]
         loss = (sum(losses[:-1]) + 0.5 * losses[-1]) / _BATCH_CHARACTERS
         optimizer.zero_grad()
@@ -68,16 +72,19 @@ def fit_teacher(
             with replacing(checkpoint) as partial:
                 torch.save({n: part.state_dict() for n, part in parts.items()}, partial)  # type: ignore[attr-defined]
 
-    shape = {"tags": tags, "base_model": base_model, "layers": layers}
+    shape = {"standards": list(corpora), "tags": tags, "base_model": base_model, "layers": layers}
     with replacing(output) as partial:
         torch.save({"shape": shape, "weights": teacher.state_dict()}, partial)
     checkpoint.unlink(missing_ok=True)
 
 
 def load_teacher(path: Path) -> Teacher:
-    saved = torch.load(path, map_location="cpu", weights_only=True)
-    teacher = Teacher(**saved["shape"])
-    teacher.load_state_dict(saved["weights"])
+    try:
+        saved = torch.load(path, map_location="cpu", weights_only=True)
+        teacher = Teacher(**saved["shape"])
+        teacher.load_state_dict(saved["weights"])
+    except (pickle.UnpicklingError, RuntimeError, EOFError, LookupError, TypeError):
+        raise InputError(f"{path}: not a teacher made by seg teach") from None
     return teacher.eval()
 
 
@@ -87,12 +94,12 @@ def _examples(
     """Return pieces of text and, for each, its (characters, heads) targets."""
     tag_ids = {tag: index for index, tag in enumerate(tags)}
     pieces, targets = [], []
-    for standard, corpus in sentences.items():
+    for column, (standard, corpus) in enumerate(sentences.items()):
         for words, word_tags in corpus:
             text = "".join(words)
-            target = torch.full((len(text), len(STANDARDS) + 1), _IGNORED, dtype=torch.int16)
+            target = torch.full((len(text), len(sentences) + 1), _IGNORED, dtype=torch.int16)
             bmes = [t for w in words for t in ([3] if len(w) == 1 else [0, *[1] * (len(w) - 2), 2])]
-            target[:, STANDARDS.index(standard)] = torch.tensor(bmes)
+            target[:, column] = torch.tensor(bmes)
             if standard == "pku" and word_tags:
                 tagged = zip(words, word_tags, strict=True)
                 target[:, -1] = torch.tensor([tag_ids[tag] for word, tag in tagged for _ in word])

@@ -18,7 +18,7 @@ from tqdm import tqdm
 
 from seg.files import read_lines, replacing, write_text
 from seg.train.teacher.fit import load_teacher
-from seg.train.teacher.network import STANDARDS, Teacher, batches_by_length, piece_spans
+from seg.train.teacher.network import Teacher, batches_by_length, piece_spans
 
 _PART_CHARACTERS = 50_000
 _BATCH_CHARACTERS = 500
@@ -32,13 +32,13 @@ def label_files(
     The same share of every file is done at any moment, so a stopped run is a fair sample.
     """
     parts = [part for path in texts for part in _parts(path, encoding)]
-    for standard in STANDARDS:
-        (output / standard).mkdir(parents=True, exist_ok=True)
     labeller = Labeller(teacher_path)
+    for standard in labeller.standards:
+        (output / standard).mkdir(parents=True, exist_ok=True)
 
     def label_part(part: tuple[float, str, list[str]]) -> None:
         _, name, lines = part
-        if not all((output / standard / name).exists() for standard in STANDARDS):
+        if not all((output / standard / name).exists() for standard in labeller.standards):
             for standard, labelled in labeller.label(lines).items():
                 write_text(output / standard / name, "".join(f"{line}\n" for line in labelled))
 
@@ -54,7 +54,7 @@ def _parts(path: Path, encoding: str) -> list[tuple[float, str, list[str]]]:
     for line, end in zip(lines, accumulate(map(len, lines)), strict=True):
         groups.setdefault(end // _PART_CHARACTERS, []).append(line)
     parts = []
-    for index, group in enumerate(groups.values()):
+    for index, group in enumerate(g for g in groups.values() if "".join(g).strip()):
         # The digest keeps an edited file from being taken as done.
         digest = hashlib.sha256("\n".join(group).encode()).hexdigest()[:8]
         name = f"{path.name.split('.')[0]}-{index:05}-{digest}.txt"
@@ -67,6 +67,7 @@ class Labeller:
 
     def __init__(self, teacher_path: Path) -> None:
         self._teacher = load_teacher(teacher_path)
+        self.standards = self._teacher.standards
         exported = teacher_path.with_suffix(".onnx")
         if not exported.exists() or exported.stat().st_mtime < teacher_path.stat().st_mtime:
             _export(self._teacher, exported)
@@ -78,15 +79,15 @@ class Labeller:
         """Return corpus lines for each standard. A space in the text starts a new line."""
         texts = ["".join(line.split()) for line in lines]
         pieces = [text[start:end] for text in texts for start, end in piece_spans(text)]
-        labelled: dict[str, list[str]] = {standard: [] for standard in STANDARDS}
+        labelled: dict[str, list[str]] = {standard: [] for standard in self.standards}
         if not pieces:
             return labelled
         scores = torch.from_numpy(np.concatenate(self._scores(pieces)))  # (characters, outputs)
-        *bmes, tags = scores.split([4] * len(STANDARDS) + [len(self._teacher.tags)], dim=1)
+        *bmes, tags = scores.split([4] * len(self.standards) + [len(self._teacher.tags)], dim=1)
         tag_sums = np.pad(tags.log_softmax(1).double().cumsum(0).numpy(), ((1, 0), (0, 0)))
         text = "".join(texts)
         breaks = {0, *accumulate(len(run) for line in lines for run in line.split())}
-        for standard, head in zip(STANDARDS, bmes, strict=True):
+        for standard, head in zip(self.standards, bmes, strict=True):
             chance = head.softmax(1).numpy()
             # Both neighbours vote on a gap: E or S before it, B or S after it.
             votes = chance[:-1, 2:].sum(1) + chance[1:, 0] + chance[1:, 3]

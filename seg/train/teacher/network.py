@@ -8,24 +8,26 @@ from collections.abc import Iterator, Sequence
 import opencc
 import torch
 from torch import nn
-from transformers import AutoTokenizer, BertModel
+from transformers import AutoTokenizer, BertModel, logging
 
 BASE_MODEL = "google-bert/bert-base-chinese"
-STANDARDS = ("pku", "ud")
 MAX_PIECE = 126
 # BERT's vocabulary lacks these marks.
 _STAND_INS = str.maketrans("“”‘’—―…", "「」『』--⋯")
 
 
 class Teacher(nn.Module):
-    def __init__(self, tags: Sequence[str], base_model: str = BASE_MODEL, layers: int = 8) -> None:
+    def __init__(
+        self, standards: Sequence[str], tags: Sequence[str], base_model: str, layers: int
+    ) -> None:
         super().__init__()
-        self.tags = list(tags)
+        self.standards, self.tags = list(standards), list(tags)
+        logging.set_verbosity_error()  # or it lists the upper layers that are left out
         self.bert = BertModel.from_pretrained(
             base_model, num_hidden_layers=layers, add_pooling_layer=False,
             attention_probs_dropout_prob=0.0, hidden_dropout_prob=0.0,
         )  # fmt: skip
-        self.output = nn.Linear(self.bert.config.hidden_size, 4 * len(STANDARDS) + len(tags))
+        self.output = nn.Linear(self.bert.config.hidden_size, 4 * len(standards) + len(tags))
         self._vocabulary = AutoTokenizer.from_pretrained(base_model).get_vocab()
         self._to_simplified = opencc.OpenCC("t2s"), opencc.OpenCC("tw2s")
 

@@ -16,7 +16,7 @@ _UNSEGMENTED_MEAN = 5  # Han characters a word; real corpora have under 2
 _HAN = re.compile("[\u3400-\u9fff\U00020000-\U0003ffff]")
 _CLAUSE_INSIDE = re.compile("[\u3400-\u9fff][，。！？；]|[，。！？；][\u3400-\u9fff]")
 # People's Daily wraps compounds as [a/n b/n]nt, and starts a line with an id.
-_TAGGED = re.compile(r"(?:\[(?=[^/]))?(.+?)/([A-Za-z][A-Za-z0-9_-]*)(?:\]/?[A-Za-z]*)?")
+_TAGGED = re.compile(r"(.+?)/([A-Za-z][A-Za-z0-9_-]*)(\]/?[A-Za-z]*)?")
 _LINE_ID = re.compile(r"\d{8}-\d\d-\d{3}-\d{3}(/m)?")
 _CHARACTER_ROW = re.compile(r"\s*(\S)[\s,/]+([BMIESbmies])(?:[-_]\w+)?\s*")
 _CONLLU_ROW = re.compile(r"\d+([-.]\d+)?\t[^\t]+(\t[^\t]*){8}")
@@ -108,15 +108,21 @@ def _read_words(lines: list[str]) -> Rows:
 
 def _read_tagged(lines: list[str]) -> Rows:
     for number, line in enumerate(lines, 1):
-        words, tags = [], []
+        words: list[str] = []
+        tags = []
         for token in _tokens(line):
             word, _, tag = token.rpartition("/")
-            if not (word and tag.isalpha() and tag.isascii()) or word[0] == "[":
+            match = None
+            if not (word and tag.isalpha() and tag.isascii()) or word[-1] == "]":
                 if not (match := _TAGGED.fullmatch(token)):
                     raise _LineError(number, f"{token!r} is not word/tag, as the other words are")
-                word, tag = match.groups()
+                word, tag = match.group(1, 2)
             words.append(word)
             tags.append(tag)
+            if match and match[3]:  # a compound ends here; until now its [ might have been text
+                opened = [i for i, w in enumerate(words) if w[0] == "[" and len(w) > 1]
+                if opened:
+                    words[opened[-1]] = words[opened[-1]][1:]
         yield number, Sentence(words, tags)
 
 

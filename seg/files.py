@@ -44,7 +44,7 @@ def as_text(text: object) -> str:
     if not isinstance(text, bytes | bytearray):
         raise TypeError(f"expected str or bytes, not {type(text).__name__}")
     try:
-        return text.decode("utf-8-sig")
+        return text.decode().removeprefix("\ufeff")
     except UnicodeDecodeError as error:
         error.reason += "; decode other encodings first, as in .decode('gb18030'), big5 or utf-16"
         raise

@@ -59,6 +59,10 @@ def test_flaws_are_named(read, text, message):
         read(text)
 
 
+def test_a_bracket_that_opens_no_compound_is_text(read):
+    assert read("a/nx [i/nx ]/w [/w [中央/n 台/n]/nt") == [["a", "[i", "]", "[", "中央", "台"]]
+
+
 def test_scores():
     cut = {"研究生命起源": ["研究生", "命", "起源"], "北京大学": ["北京大学"]}.get
     scores = evaluate(cut, [["研究", "生命", "起源"], ["北京", "大学"]], lambda word: word < "研")

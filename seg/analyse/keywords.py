@@ -39,10 +39,10 @@ class KeywordExtractor:
         self.stop_words = set(self.STOP_WORDS)
 
     def set_stop_words(self, stop_words_path: StrPath, *, encoding: str = "utf-8") -> None:
-        """Add a file's words, one a line. Letter case does not matter."""
+        """Add a file's words, one a line."""
         lines = read_lines(stop_words_path, encoding)
-        words = (line.replace("\ufeff", "").strip().lower() for line in lines)
-        self.stop_words = {*self.stop_words, *filter(None, words)}
+        words = {line.replace("\ufeff", "").strip() for line in lines} - {""}
+        self.stop_words = {*self.stop_words, *words, *map(str.lower, words)}
 
     def candidates(self, words: Iterable[str]) -> list[str]:
         """Keep the words that can be keywords: not one character, mere marks or a stop word."""
@@ -51,8 +51,11 @@ class KeywordExtractor:
             word
             for word in words
             if len(word) > 1
-            and word.lower() not in stop_words
-            and (word.isalnum() or any(map(str.isalnum, word)))
+            and word not in stop_words
+            and (
+                "\u3400" <= word < "\ua000"  # starts with Han, which spares the slower tests
+                or (word.lower() not in stop_words and any(map(str.isalnum, word)))
+            )
         ]
 
 

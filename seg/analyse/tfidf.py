@@ -99,7 +99,8 @@ class TFIDF(KeywordExtractor):
             pairs = [pair for pair in self.postokenizer.cut(sentence) if pair.flag in allowed]
             words = self.candidates(pair.word for pair in pairs)
         else:
-            words = self.candidates(getattr(self.tokenizer, "lcut", self.tokenizer.cut)(sentence))
+            cut = getattr(self.tokenizer, "lcut", None) or self.tokenizer.cut
+            words = self.candidates(cut(sentence))
         weights: dict[Any, float] = {}
         idf, unknown, total = self.idf_freq, self.median_idf, len(words)
         for word in words:

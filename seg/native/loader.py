@@ -19,7 +19,7 @@ from seg.native.kernel import Kernel
 from seg.native.target import host
 
 _PACKAGE = Path(__file__).parent.parent
-_KERNEL_PACKAGES = ("native", "text", "lexicon", "engine")
+_KERNEL_PACKAGES = ("native", "text", "lexicon", "model", "engine")
 _DIGEST_SIZE = 32
 
 

@@ -57,6 +57,8 @@ def make_part(labellings: dict[str, Sequence[Sequence[str]]], source: str = "") 
         ends = np.cumsum(np.fromiter(map(len, words), np.int64, len(words)))
         cuts[standard] = np.zeros(ends[-1] + 1, np.uint8)
         cuts[standard][ends] = cuts[standard][0] = 1
+    if len({len(offsets) for offsets in cuts.values()}) > 1:
+        raise ValueError(f"{source}: the standards' labels are not of the same text")
     return Part(encode("".join(words)), cuts, source)
 
 

@@ -33,10 +33,10 @@ with needing("teacher"):
 STANDARDS = ("default", "pku", "ud")
 SHAPE = Shape(character_width=128, bigram_width=8)  # wide characters cost nothing when cutting
 CHARACTER_VECTORS = "lexicon/char_vec.txt"
-_MIN_COUNT, _MAX_BIGRAMS = 3, 250_000
+_MIN_COUNT, _MAX_BIGRAMS = 3, 100_000
 _TEACHER_UD_REPEATS = 3
 _GOLD_REPEATS = {"ud": 3}
-_GOLD_REPEATS_BESIDE_LABELS = {"ud": 6, "january": 2, "february": 2}
+_GOLD_REPEATS_BESIDE_LABELS = {"ud": 6, "january": 3, "february": 3}
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -105,6 +105,7 @@ def _build(options: Namespace, labels: Path | None, folder: Path) -> None:
         batch_steps=8000 if labels else 3000,
         learning_rate=1.5e-2,
         weight_decay=0.1,
+        hidden_matches=0.03,  # held-out strengths already show it a lexicon with gaps
         unknown_bigrams=0.2,
     )
     examples = [

@@ -75,7 +75,9 @@ class DefaultStandard:
                 if run in self._compounds and run_end >= end:
                     word, tag, end = run, self._compounds[run], run_end
             joined_words.append(word)
-            joined_tags.append(_PARTICLES.get(word, tag) if tag == "u" else _RENAMED.get(tag, tag))
+            # PKU tags a final 了 as modal, but programs written for jieba look for `ul`.
+            tag = _PARTICLES.get(word, tag) if tag in ("u", "y") else tag
+            joined_tags.append(_RENAMED.get(tag, tag))
             start = end
         return Sentence(joined_words, joined_tags)
 

@@ -12,7 +12,7 @@ from seg.files import InputError, StrPath
 from seg.lexicon.lexicon import Entries, Lexicon, exact_lexicon, shipped_lexicon
 from seg.lexicon.trie import Trie
 from seg.lexicon.user_matches import ADDED, DELETED, FORCED, HINT, LISTED
-from seg.lexicon.user_words import UserWords, count_of, entry, label_of
+from seg.lexicon.user_words import UserWords, count_of, entry, hints, label_of
 from seg.model.stored import Model, shipped_model
 from seg.native.kernel import LOCK
 
@@ -56,7 +56,7 @@ class Dictionary:
             for word, details in (main[0] if main else {}).items()
             if details[0] and not shipped.count(word)
         }
-        background = dict.fromkeys(self.model.words, entry(HINT))
+        background = hints(self.model.words)
         background |= {word: entry(LISTED, count) for word, (count, _) in self.listed.items()}
         self.user = UserWords(engine_for(self.model).characters, background, entries)
         self.modes = self._make_modes(self.user.trie)
@@ -79,7 +79,7 @@ class Dictionary:
         with LOCK:
             for word, count, tag in rows:
                 if count and tag and not force and self._is_main_entry(word, count, tag):
-                    if word not in entries and self.user.label(word) in (None, LISTED):
+                    if word not in entries and self.user.label(word) in (None, HINT, LISTED):
                         continue
                 entries.pop(word, None)
                 entries[word] = entry(DELETED if count == 0 else label, count)

@@ -76,7 +76,10 @@ class Modes(dict[Mode, Pipeline]):
         self.tag_names: tuple[str, ...] = ()
 
     def __missing__(self, mode: Mode) -> Pipeline:
-        view, by_network = mode
+        with LOCK:
+            return self.get(mode) or self.setdefault(mode, self._assemble(*mode))
+
+    def _assemble(self, view: str, by_network: bool) -> Pipeline:
         engine, head = self.engine, self.engine.heads[self.standard]
         rules = engine.rules[self.model.standards[self.standard].units or not by_network]
         dictionary = self._matching(self.counts.lexicon)
@@ -109,7 +112,7 @@ class Modes(dict[Mode, Pipeline]):
                 stages += [*features, *tagging.scoring("default")]
             stages += [(describe_words, tagging.symbols), (tag_words, tagger)]
             width = max(width, tagging.width)
-        return self.setdefault(mode, Pipeline(stages, width, _ROW_FORMS.get(view, WITH_SPAN)))
+        return Pipeline(stages, width, _ROW_FORMS.get(view, WITH_SPAN))
 
     def _matching(self, lexicon: Trie) -> list[Stage]:
         user = self.counts.user

@@ -16,7 +16,7 @@ from seg.lexicon.trie import (
     look_up,
     value_at,
 )
-from seg.lexicon.user_matches import DELETED, USER_STRENGTH
+from seg.lexicon.user_matches import DELETED, HINT, USER_STRENGTH
 from seg.native.struct import Int32s
 from seg.text.piece import MAX_WORD_LENGTH
 
@@ -30,6 +30,11 @@ _CUTS_SHIFT, _COUNT_SHIFT = 3, 35
 
 def entry(label: int, count: int | None = None, cuts: int = 0) -> int:
     return (count or 0) << _COUNT_SHIFT | (cuts & MAX_COUNT) << _CUTS_SHIFT | label
+
+
+def hints(strengths: Mapping[str, int]) -> dict[str, int]:
+    """Return the entries of a model's own words. A hint's count is its strength."""
+    return {word: entry(HINT, strength) for word, strength in strengths.items()}
 
 
 def label_of(packed: int) -> int:
@@ -99,4 +104,5 @@ class UserWords:
             label = label_of(packed)
             # A deleted word has no use for a count, so its place holds the offsets to cut at.
             count = packed >> _CUTS_SHIFT & MAX_COUNT if label == DELETED else count_of(packed)
-            insert_word(address, word, label << LABEL_SHIFT | USER_STRENGTH, min(count, MAX_COUNT))
+            strength = count if label == HINT else USER_STRENGTH
+            insert_word(address, word, label << LABEL_SHIFT | strength, min(count, MAX_COUNT))

@@ -13,6 +13,7 @@ import numpy as np
 
 from seg.container import Arrays, read_container, write_container
 from seg.files import InputError, StrPath
+from seg.lexicon.trie import STRENGTH
 from seg.text.piece import FEATURES, MAX_WORD_LENGTH, PAD
 
 FORMAT, VERSION = "seg model", 1
@@ -73,7 +74,7 @@ class Model:
     folding: tuple[str, str]  # characters, and what each folds to
     arrays: Arrays
     tags: list[str] = field(default_factory=list)  # of the tag head, if there is one
-    words: list[str] = field(default_factory=list)  # seen by the features, beside the lexicon
+    words: dict[str, int] = field(default_factory=dict)  # strengths that overrule the lexicon's
     provenance: dict[str, Any] = field(default_factory=dict)
 
     def save(self, path: StrPath) -> None:
@@ -103,6 +104,10 @@ class Model:
         _require(all(isinstance(s, str) for s in strings), "a word or tag is not a string")
         _require(len(sources) == len(targets), "the folding table is uneven")
         _require(all(0 < len(w) <= MAX_WORD_LENGTH for w in self.words), "a word's length is wrong")
+        _require(
+            all(type(n) is int and 0 < n <= STRENGTH for n in self.words.values()),
+            "a strength is wrong",
+        )
         _require("default" in self.standards, "there is no default standard")
         for standard in self.standards.values():
             _require(isinstance(standard.units, bool), "units is not true or false")
@@ -162,7 +167,7 @@ def load_model(path: StrPath) -> Model:
             (sources, targets),
             arrays,
             list(description["tags"]),
-            list(description["words"]),
+            dict(description["words"]),
             dict(description["provenance"]),
         )
         model.check()

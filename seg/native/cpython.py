@@ -9,7 +9,7 @@ from functools import cache
 from typing import Any
 
 from seg.native.emitter import Emitter
-from seg.native.kernel import Kernel, primitive
+from seg.native.kernel import LOCK, Kernel, primitive
 
 FUNCTIONS = (
     "PyEval_RestoreThread",
@@ -51,7 +51,8 @@ def as_builtin(kernel: Kernel[[Any, Any], Any], first: object) -> Callable[[Any]
         ctypes.py_object, ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p
     )
     make = prototype(("PyCFunction_NewEx", ctypes.pythonapi))
-    return make(ctypes.addressof(_definition(kernel)), first, None)
+    with LOCK:  # or two threads could each make a definition, and the cache keep only one
+        return make(ctypes.addressof(_definition(kernel)), first, None)
 
 
 @primitive

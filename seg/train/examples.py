@@ -62,12 +62,14 @@ def make_part(labellings: dict[str, Sequence[Sequence[str]]], source: str = "") 
     return Part(encode("".join(words)), cuts, source)
 
 
-def in_groups(sentences: Iterable[list[str]]) -> Iterator[list[list[str]]]:
+def in_groups(
+    sentences: Iterable[list[str]], characters: int = PART_CHARACTERS
+) -> Iterator[list[list[str]]]:
     group, size = [], 0
     for sentence in sentences:
         group.append(sentence)
         size += sum(map(len, sentence))
-        if size >= PART_CHARACTERS:
+        if size >= characters:
             yield group
             group, size = [], 0
     if group:

@@ -15,14 +15,16 @@ from seg.corpus import read_corpus
 from seg.files import InputError, StrPath, check_output, replacing
 from seg.lexicon.dictionary_file import read_dictionary
 from seg.lexicon.lexicon import shipped_lexicon
-from seg.lexicon.user_matches import HINT
-from seg.lexicon.user_words import UserWords, entry
+from seg.lexicon.user_matches import USER_STRENGTH
+from seg.lexicon.user_words import UserWords, hints
 from seg.model.stored import Model, Shape, Standard, load_model, shipped_model
 from seg.model.symbols import make_symbols
 from seg.text.characters import character_table
 from seg.train.embeddings import load_vectors, start_from_vectors
+from seg.train.evidence import learn_words
 from seg.train.examples import (
     NO_VOCABULARIES,
+    PART_CHARACTERS,
     Examples,
     Part,
     Reader,
@@ -43,6 +45,7 @@ PRESETS = {
 }  # fmt: skip
 _HOLD_OUT_EVERY, _MOST_HELD_OUT = 20, 1000  # sentences
 _MAX_BIGRAMS = 300_000
+_ADAPTING_PART = 600  # characters; each part learns of its words from all the others
 
 
 def train(
@@ -93,16 +96,21 @@ def train(
     origin, standard = _base_model(base)
     shape = origin.shape if base else dataclasses.replace(PRESETS[preset or "default"], **changes)  # type: ignore[arg-type]
 
-    parts, held_out = _read_parts(paths, dev, format, encoding)
-    words = list(origin.words) if base else []
+    size = _ADAPTING_PART if base else PART_CHARACTERS
+    parts, held_out = _read_parts(paths, dev, format, encoding, size)
+    words = dict(origin.words) if base else {}
     if dictionary is not None:
         table = read_dictionary(dictionary, encoding)
-        words += [word for word, count in zip(table.words, table.counts, strict=True) if count != 0]
+        rows = zip(table.words, table.counts, strict=True)
+        words |= {word: USER_STRENGTH for word, count in rows if count != 0}
     characters = character_table(*origin.folding)
-    hints = UserWords(characters, dict.fromkeys(words, entry(HINT)), {}).trie
-    reader = Reader(characters, [shipped_lexicon().trie, *filter(None, [hints])])
+    own = UserWords(characters, hints(words), {}).trie
+    reader = Reader(characters, [shipped_lexicon().trie, *filter(None, [own])])
     # jieba's rules for letters, digits and marks stay on unless the corpus contradicts them.
     units = not any(reader.apply_units(_copy(part), "default") for part in parts)
+    if base:
+        reader, learned = learn_words(reader, parts, held_out, origin.folding)
+        words |= learned
 
     known = Vocabularies(*map(origin.arrays.__getitem__, Vocabularies._fields))
     vocabularies = grow_vocabularies(
@@ -139,7 +147,7 @@ def train(
         "adapted_from": {"standard": standard, **origin.provenance} if base else None,
     }
     head = Standard(units, origin.standards[standard].tolerance)
-    arrays, words = network.to_arrays(), list(dict.fromkeys(words))
+    arrays = network.to_arrays()
     Model(shape, {"default": head}, origin.folding, arrays, [], words, provenance).save(output)
     checkpoint.unlink(missing_ok=True)
     if plot is not None:
@@ -166,13 +174,13 @@ def _check_device(device: str) -> None:
 
 
 def _read_parts(
-    paths: Sequence[StrPath], dev: StrPath | None, format: str | None, encoding: str
+    paths: Sequence[StrPath], dev: StrPath | None, format: str | None, encoding: str, size: int
 ) -> tuple[list[Part], list[Part]]:
     def sentences(path: StrPath) -> Iterator[list[str]]:
         return (_spaced(s.words) for s in read_corpus(path, format=format, encoding=encoding))
 
     def parts(words: Iterable[list[str]]) -> list[Part]:
-        return [make_part({"default": group}) for group in in_groups(words)]
+        return [make_part({"default": group}) for group in in_groups(words, size)]
 
     held_out = list(sentences(dev)) if dev else []
 

@@ -46,10 +46,8 @@ def test_adapting_learns_a_new_standard_and_new_characters(sample, tmp_path):
     tokenizer = pickle.loads(pickle.dumps(seg.Tokenizer(model=second)))
     assert tokenizer.lcut("这是医生的建议") == ["这", "是", "医生的", "建议"]
     assert tokenizer.lcut("我㐀㐁㐂了") == ["我", "㐀㐁", "㐂", "了"]
-    assert (list(load_model(second).standards), load_model(second).words) == (
-        ["default"],
-        ["㐃㐄㐅"],
-    )
+    assert list(load_model(second).standards) == ["default"]
+    assert {"㐃㐄㐅", "㐀㐁", "医生的"} <= set(load_model(second).words)
 
 
 def test_units_give_way_to_a_corpus_that_contradicts_them(tmp_path):

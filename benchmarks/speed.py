@@ -21,7 +21,6 @@ import rjieba
 import seg
 from benchmarks.common import best_of, process, table
 from seg import analyse, arrow, posseg
-from seg.batch import cut_together
 from seg.engine.modes import WORDS
 from seg.engine.pipeline import Pipeline
 from seg.files import read_lines
@@ -112,7 +111,8 @@ def calls(data: Path) -> None:
 def bulk(data: Path) -> None:
     rows = []
     for kind, sizes in samples(data, 2_000_000).items():
-        for size, texts in sizes.items():
+        for size, sample in sizes.items():
+            texts = sample * round(2_000_000 / sum(map(len, sample)))  # some kinds have less
             column = pa.array(texts)
             batch, loop, own_column, rust_column = best_of(
                 5,
@@ -173,7 +173,7 @@ def stages(data: Path) -> None:
             deque(pipeline.blocks(codes, ends, form=None), maxlen=0)
 
     works = [partial(offsets, Pipeline([*steps[:n], last], whole.width)) for n in groups.values()]
-    times = best_of(9, *works, lambda: deque((cut_together(whole, job) for job in jobs), maxlen=0))
+    times = best_of(9, *works, lambda: deque(seg.cut_batch(texts, 1), maxlen=0))
     each = [1e9 * time / sum(map(len, texts)) for time in times]
     added = [round(after - before, 1) for before, after in zip([0, *each], each, strict=False)]
     header = [*groups, "strings", "all"]

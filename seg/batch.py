@@ -5,14 +5,11 @@ from __future__ import annotations
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, islice, pairwise
+from itertools import chain, islice
 from typing import Any, TypeVar
-
-import numpy as np
 
 from seg.engine.pipeline import Pipeline
 from seg.files import as_text
-from seg.text.characters import encode
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -64,7 +61,7 @@ def cut_texts(
 ) -> Iterator[list[str]]:
     if isinstance(texts, str | bytes | bytearray) or not isinstance(texts, Iterable):
         raise TypeError(f"expected an iterable of texts, not {type(texts).__name__}")
-    jobs = in_order(lambda job: cut_together(pipeline(), job), _jobs(texts), count_workers(workers))
+    jobs = in_order(lambda job: pipeline().word_lists(job), _jobs(texts), count_workers(workers))
     return chain.from_iterable(jobs)
 
 
@@ -79,20 +76,11 @@ def _jobs(texts: Iterable[Any]) -> Iterator[list[str]]:
                 yield job
                 job, size = [], 0
     except Exception:
-        yield job
+        if job:
+            yield job
         raise
     if job:
         yield job
-
-
-def cut_together(pipeline: Pipeline, texts: list[str]) -> list[list[str]]:
-    text_ends = np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)))
-    words: list[str] = []
-    word_ends = np.zeros(len(texts), np.int64)
-    for block in pipeline.blocks(encode("".join(texts)), text_ends):
-        words += block.results
-        word_ends += np.searchsorted(block.starts, text_ends)
-    return [words[start:end] for start, end in pairwise([0, *word_ends.tolist()])]
 
 
 def runs_of_lines(text: str) -> Iterator[str]:

@@ -14,6 +14,17 @@ def test_a_batch_is_lcut_of_each_text(tokenizer, lines, awkward_texts, workers, 
     assert list(tokenizer.cut_batch(iter(texts), workers, **mode)) == wanted
 
 
+@pytest.mark.parametrize("reach", [1, 2, 3])
+def test_short_texts_that_share_a_piece_do_not_see_each_other(toy_model, awkward_texts, reach):
+    texts = ["研究\r", "\n生命", "", "3.", "14", "www", ".a.cn", *awkward_texts, "研" * 1024, "究"]
+    model = toy_model("".join(texts), character_reach=reach, bigram_reach=reach, layers=2)
+    tokenizer = seg.Tokenizer(model=model, keep_urls=True)
+    for word in ("研究", "究\n生", "究\0生", "们 研"):
+        tokenizer.add_word(word, force=True)
+    tokenizer.del_word("服务")
+    assert list(tokenizer.cut_batch(texts, 1)) == [tokenizer.lcut(text) for text in texts]
+
+
 def test_an_endless_source_is_read_only_a_little_ahead():
     numbers = count()
     results = seg.cut_batch((f"第{n}句" for n in numbers), 2)
@@ -26,6 +37,8 @@ def test_the_results_before_a_bad_text_are_not_lost():
     with pytest.raises(TypeError, match="NoneType"):
         results.extend(seg.cut_batch(["今天下雨"] * 30_000 + [None], 2))
     assert len(results) == 30_000
+    with pytest.raises(TypeError, match="NoneType"):
+        next(seg.cut_batch([None]))
 
 
 def test_threads_may_race_to_the_very_first_cut(python, tmp_path):

@@ -39,6 +39,7 @@ class Engine:
         self.network = make_network(model)
         self.heads = {standard: make_head(model, standard) for standard in model.standards}
         self.width = max(state_width(model.shape), self.network.bigram_width)
+        self.margin = max(model.shape.character_reach, model.shape.bigram_reach)
         self.tagger: Tagger | None = None
 
     def scoring(self, standard: str) -> list[Stage]:
@@ -112,7 +113,7 @@ class Modes(dict[Mode, Pipeline]):
                 stages += [*features, *tagging.scoring("default")]
             stages += [(describe_words, tagging.symbols), (tag_words, tagger)]
             width = max(width, tagging.width)
-        return Pipeline(stages, width, _ROW_FORMS.get(view, WITH_SPAN))
+        return Pipeline(stages, width, engine.margin, _ROW_FORMS.get(view, WITH_SPAN))
 
     def _matching(self, lexicon: Trie) -> list[Stage]:
         user = self.counts.user

@@ -24,8 +24,8 @@ from seg.native.cpython import (
 from seg.native.emitter import Emitter
 from seg.native.kernel import Kernel, helper, kernel, primitive
 from seg.native.struct import Int32s, Int64s, Struct
-from seg.text.characters import encode
-from seg.text.piece import BLOCK, SHORT_TEXT, Piece, new_piece
+from seg.text.characters import SEPARATOR, encode
+from seg.text.piece import BLOCK, SHORT_TEXT, STEPS, Piece, new_piece
 
 Stage = tuple[Kernel[..., None], Struct]
 
@@ -60,6 +60,7 @@ _pool = cache(_Pool)
 class _Program(Struct):
     stages: Int64s  # (stages, 2) addresses of the kernel and of its Struct
     pieces: Int64s
+    margin: int
     form: int
     none: int  # the address of None
 
@@ -113,7 +114,7 @@ def _cut_short(program_address: object, text: str) -> Any:
         if thread:
             acquire_gil(thread)
         finished = piece.position == length  # full mode can outgrow a block
-        results = result_list(piece, program.form) if finished else 0
+        results = result_list(piece, program.form, 0) if finished else 0
         _exchange(program.pieces, place, address)
         if finished:
             return results
@@ -122,18 +123,46 @@ def _cut_short(program_address: object, text: str) -> Any:
     return program.none
 
 
+@helper
+def _drop_separators(piece: Piece, first_word: int, earlier: int) -> None:
+    """Count offsets as if there were no separators, of which `earlier` lie before this word."""
+    codes, starts, ends, kept = piece.codes, piece.word_starts, piece.word_ends, first_word
+    for word in range(first_word, piece.words):
+        start = starts[word]
+        starts[kept], ends[kept] = start - earlier, ends[word] - earlier
+        is_separator = codes[start] == SEPARATOR
+        earlier += is_separator
+        kept += 1 - is_separator
+    piece.words = kept
+
+
 @kernel
 def _cut_block(program: _Program, piece: Piece) -> None:
-    piece.words = 0
-    while piece.text < len(piece.text_ends) and piece.words < BLOCK:
-        piece.end = piece.text_ends[piece.text]
+    """Short texts share a piece, so that their cache misses overlap as a paragraph's do."""
+    piece.words, ends = 0, piece.text_ends
+    while piece.text < len(ends) and piece.words < BLOCK:
+        last, first_word = piece.text, piece.words
+        while last + 1 < len(ends) and ends[last + 1] - piece.position <= STEPS:
+            last += 1
+        piece.end = ends[last]
         _cut_text(program, piece)
-        piece.text += piece.position == piece.end
+        if last:
+            _drop_separators(piece, first_word, piece.text * program.margin)
+        if piece.position == piece.end:
+            piece.text = last + 1
+            piece.position = piece.word_start = piece.end + program.margin
 
 
 @kernel
 def _results(piece: Piece, form: int) -> list[Any]:
-    return result_list(piece, form)
+    return result_list(piece, form, 0)
+
+
+@kernel
+def _words_until(piece_address: object, end: object) -> list[str]:
+    piece = _piece_at(value_of(piece_address))
+    first, piece.words = piece.words, value_of(end)
+    return result_list(piece, PLAIN, first)
 
 
 class Pipeline:
@@ -143,14 +172,20 @@ class Pipeline:
     and their caller keeps the pipeline alive.
     """
 
-    def __init__(self, stages: Sequence[Stage], width: int, row_form: int = WITH_SPAN) -> None:
+    def __init__(
+        self, stages: Sequence[Stage], width: int, margin: int = 1, row_form: int = WITH_SPAN
+    ) -> None:
+        """`margin` is how many steps the network's window reaches to either side."""
         self.stages = stages  # keeps their Structs alive
-        self.width, self._row_form, self._pool = width, row_form, _pool(width)
+        self.width, self._margin, self._row_form, self._pool = width, margin, row_form, _pool(width)
         addresses = np.array([(k.address, struct.address) for k, struct in stages], np.int64)
         self._programs = [
-            _Program(stages=addresses.ravel(), pieces=self._pool.shared, form=form, none=id(None))
+            _Program(
+                stages=addresses.ravel(), pieces=self._pool.shared, margin=margin, form=form,
+                none=id(None),
+            )
             for form in (PLAIN, row_form)
-        ]
+        ]  # fmt: skip
         self.short_words, self.short_rows = (
             as_builtin(_cut_short, p.address) for p in self._programs
         )
@@ -177,19 +212,39 @@ class Pipeline:
     ) -> Iterator[Block]:
         """Cut one text, or many laid end to end. Without a `form`, give only offsets."""
         text_ends = np.array([len(codes)], np.int64) if text_ends is None else text_ends
+        separated = codes
+        if len(text_ends) > 1:
+            separated = np.insert(codes, np.repeat(text_ends[:-1], self._margin), SEPARATOR)
+            text_ends = text_ends + self._margin * np.arange(len(text_ends))
         cursor = dict.fromkeys(_CURSOR, 0)
         while cursor["text"] < len(text_ends):
-            with self._piece_over(codes, text_ends) as piece:  # not held between blocks
+            with self._piece_over(separated, text_ends) as piece:  # not held between blocks
                 for name, value in cursor.items():
                     setattr(piece, name, value)
                 _cut_block(self._programs[0], piece)
                 cursor = {name: getattr(piece, name) for name in _CURSOR}
+                piece.codes = codes
                 block = Block(
                     [] if form is None else _results(piece, form),
                     piece.word_starts[: piece.words].copy(),
                     piece.word_ends[: piece.words].copy(),
                 )
             yield block
+
+    def word_lists(self, texts: list[str]) -> Iterator[list[str]]:
+        """Cut now, but make each list when it is read: then only the reader needs the GIL."""
+        codes = encode("".join(texts))
+        text_ends = np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)))
+        blocks = self.blocks(codes, text_ends, form=None)
+        _, starts, ends = map(np.concatenate, zip(*blocks, strict=True))
+        words = Piece(codes=codes, word_starts=starts, word_ends=ends)  # type: ignore[call-arg]
+
+        def lists(counts: list[int]) -> Iterator[list[str]]:
+            with self._piece_over(codes, text_ends) as lender:
+                words.strings, words.word_keys = lender.strings, np.empty_like(ends)
+                yield from map(as_builtin(_words_until, words.address), counts)
+
+        return lists(np.searchsorted(starts, text_ends).tolist())
 
     def pieces(self, text: str) -> Iterator[Piece]:
         """Yield the working memory after each piece, for callers that read more than words."""

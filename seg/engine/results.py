@@ -28,19 +28,22 @@ def _cache_slot(key: int) -> int:
 
 
 @helper
-def result_list(piece: Piece, form: int) -> Any:
-    """Most words are short and come again, and sharing a string is faster than making one."""
+def result_list(piece: Piece, form: int, first: int) -> Any:
+    """List the words from `first` on.
+
+    Most words are short and come again, and sharing a string is faster than making one.
+    """
     codes, starts, ends = piece.codes, piece.word_starts, piece.word_ends
     cache, keys, count = piece.strings, piece.word_keys, piece.words
-    for index in range(count):
+    for index in range(first, count):
         start, last = starts[index], ends[index] - 1
         second = (codes[min(start + 1, last)] + 1) * (last > start)
         key = codes[start] + 1 | second << 21 | (codes[last] + 1) * (last > start + 1) << 42
         keys[index] = key if last - start < _LONGEST_CACHED else -1
         prefetch(cache, _cache_slot(keys[index]))
 
-    results = new_list(count)
-    for index in range(count if results else 0):
+    results = new_list(count - first)
+    for index in range(first, count if results else 0):
         key, slot = keys[index], _cache_slot(keys[index])
         item = cache[slot + 1]
         if cache[slot] == key:
@@ -56,7 +59,7 @@ def result_list(piece: Piece, form: int) -> Any:
         if not item:
             drop_reference(results)
             return 0
-        give_to_list(results, index, item)
+        give_to_list(results, index - first, item)
     return results
 
 

@@ -24,6 +24,7 @@ _KIND_PATTERNS = {
     SPACE: r"[\s\p{GCB=Control}\p{Cs}]",
     STOP: r"[，。！？；,!?;]",
 }
+SEPARATOR = sys.maxunicode + 1  # parts texts that share a piece; no text or word can hold it
 _CODE_BITS = 21
 _GRAPHEME_SHIFT = _CODE_BITS + 4
 # Planes with characters in them. The table's other pages are never touched, so cost no memory.
@@ -58,11 +59,12 @@ def decode(codes: Int32s) -> str:
 @cache
 def character_table(sources: str = "", targets: str = "") -> Int32s:
     """Return the table in which each character of `sources` folds to its match in `targets`."""
-    table = lazy_zeros(sys.maxunicode + 1, np.int32)
+    table = lazy_zeros(SEPARATOR + 1, np.int32)
     for codes in _IDEOGRAPHS:
         table[codes.start : codes.stop] = HAN << _CODE_BITS
     for codes, properties in zip(_SEARCHED, _properties(), strict=True):
         table[codes.start : codes.stop] = properties
+    table[SEPARATOR] = table[0]
     table[encode(sources)] |= encode(sources) ^ encode(targets)
     return table
 

@@ -114,10 +114,12 @@ def accept(hearing: Hearing, piece: Piece) -> None:
             verdicts[index] = NOT_HEARD
             if label > DELETED and length > 1:
                 verdicts[index] = TOO_COSTLY
-                count = hearing.user.counts[piece.match_slots[index]]
-                if label == FORCED or costs[index] <= tolerance_for(
-                    hearing.head.tolerance, length, count
-                ):
+                # Most words cost nothing, and reading a count is a cache miss.
+                wins = label == FORCED or not costs[index]
+                if not wins:
+                    count = hearing.user.counts[piece.match_slots[index]]
+                    wins = costs[index] <= tolerance_for(hearing.head.tolerance, length, count)
+                if wins:
                     place = waiting  # the queue is kept dearest first
                     while place and costs[queue[place - 1]] < costs[index]:
                         queue[place] = queue[place - 1]

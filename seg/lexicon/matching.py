@@ -6,9 +6,19 @@ Training and cutting both run these kernels.
 from typing import Any
 
 from seg.lexicon.table import find, home, prefetch
-from seg.lexicon.trie import MIXED, PREFIX, STRENGTH, VALUE_BITS, VALUE_MASK, WORD, Trie, child_key
+from seg.lexicon.trie import (
+    MIXED,
+    PREFIX,
+    STRENGTH,
+    VALUE_BITS,
+    VALUE_MASK,
+    WORD,
+    Trie,
+    child_key,
+    opening_bit,
+)
 from seg.native.emitter import Emitter
-from seg.native.kernel import kernel, primitive
+from seg.native.kernel import helper, kernel, primitive
 from seg.text.characters import HAN, folded
 from seg.text.piece import CUT, FEATURES, FREE, GLUE, JOIN, Piece
 from seg.text.units import Rules
@@ -19,6 +29,18 @@ from seg.text.units import Rules
 HEAD, MIDDLE, TAIL, SINGLE = 0, 5, 10, 15
 FEATURE_ONE = 128
 _STRENGTH_STEP = 8
+
+
+@helper
+def _sift(trie: Trie, piece: Piece, walks: int) -> int:
+    """Stop the walks whose next step begins no word with theirs: most, and each a cache miss."""
+    starts, walk_starts, walk_nodes, kept = piece.starts, piece.walk_starts, piece.walk_nodes, 0
+    for walk in range(walks):
+        first, node = walk_starts[walk], walk_nodes[walk]
+        bit = opening_bit(child_key(node, piece.letters[first + 1]))
+        walk_starts[kept], walk_nodes[kept] = first, node
+        kept += trie.openings[bit >> 3] >> (bit & 7) & 1 | (starts[first + 1] > starts[first] + 1)
+    return kept
 
 
 @kernel
@@ -66,7 +88,7 @@ def match(trie: Trie, piece: Piece) -> None:
             matches += (value & WORD) // WORD
             walk_starts[continuing], walk_nodes[continuing] = first, node
             continuing += (value & PREFIX) // PREFIX & (first + length < steps)
-        walks = continuing
+        walks = _sift(trie, piece, continuing) if length == 1 and trie.is_user else continuing
     piece.matches = matches
     if not trie.is_user:
         piece.lexicon_matches = matches

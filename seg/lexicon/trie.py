@@ -5,10 +5,10 @@ Nodes never move, and each appears with one store, so a trie can be read while i
 
 import numpy as np
 
-from seg.lexicon.table import LOAD, empty_table, find
+from seg.lexicon.table import LOAD, empty_table, find, home
 from seg.native.cpython import code_at, string_length
 from seg.native.kernel import helper, kernel
-from seg.native.struct import Int32s, Int64s, Struct, UInt32s, lazy_zeros
+from seg.native.struct import Bytes, Int32s, Int64s, Struct, UInt32s, lazy_zeros
 from seg.text.characters import folded
 
 # A node's value.
@@ -20,6 +20,7 @@ MIXED = 1 << 6  # a lexicon word that is not all Han
 LABEL_SHIFT = 7  # the lexicon's tag class, or what a user word asks for
 
 ROOT = -1
+_OPENING_BYTES = 1 << 17  # small enough to stay in the second-level cache
 MAX_COUNT = 2**32 - 1
 VALUE_MASK = (1 << VALUE_BITS) - 1
 
@@ -29,6 +30,7 @@ class Trie(Struct):
     slots: Int64s
     counts: UInt32s  # by slot
     roots: Int64s  # by folded code: slot << VALUE_BITS | value, which saves every walk a look-up
+    openings: Bytes  # of a user trie: a bit for the hash of each word's first two characters
     nodes: int
     longest: int
     is_user: int
@@ -53,13 +55,18 @@ def trie_over(
         roots[letters] = places << VALUE_BITS | slots[places] & VALUE_MASK
     return Trie(
         characters=characters, slots=slots, counts=counts, roots=roots, nodes=0, longest=longest,
-        is_user=is_user,
+        openings=lazy_zeros(_OPENING_BYTES, np.uint8), is_user=is_user,
     )  # fmt: skip
 
 
 @helper
 def child_key(parent: int, letter: int) -> int:
     return (parent + 2) << 21 | letter
+
+
+@helper
+def opening_bit(key: int) -> int:
+    return home(key, 64 * _OPENING_BYTES) >> 3
 
 
 @kernel
@@ -75,6 +82,8 @@ def insert(trie: Trie, word: str, value: int, count: int) -> int:
         key = child_key(node, letter)
         node, old = find(slots, key, VALUE_BITS)
         trie.nodes += not old
+        if index == 1:
+            trie.openings[opening_bit(key) >> 3] |= 1 << (opening_bit(key) & 7)
         if index < length - 1:
             slots[node] = key << VALUE_BITS | old | PREFIX
         else:

@@ -44,7 +44,9 @@ PRESETS = {
     ),
 }  # fmt: skip
 _HOLD_OUT_EVERY, _MOST_HELD_OUT = 20, 1000  # sentences
+_FEWEST_HELD_OUT = 100  # on fewer, chance decides which epoch looks best
 _MAX_BIGRAMS = 300_000
+_FEW_STEPS = 200_000  # a trained network soon learns so few by heart
 _ADAPTING_PART = 600  # characters; each part learns of its words from all the others
 
 
@@ -62,7 +64,7 @@ def train(
     crf: bool | None = None,
     bigrams: bool = True,
     features: bool = True,
-    dropout: float = 0.25,
+    dropout: float | None = None,
     embeddings: StrPath | None = None,
     dictionary: StrPath | None = None,
     epochs: int | None = None,
@@ -85,7 +87,7 @@ def train(
         raise ValueError("a model that is adapted keeps its shape and vectors; drop those options")
     if preset not in (None, *PRESETS):
         raise ValueError(f"preset must be one of {', '.join(PRESETS)}, not {preset!r}")
-    if not 0 <= dropout < 1 or seed < 0 or min(epochs or 1, learning_rate or 1) <= 0:
+    if not 0 <= (dropout or 0) < 1 or seed < 0 or min(epochs or 1, learning_rate or 1) <= 0:
         raise ValueError("dropout must be from 0 to below 1; seed, epochs and rate not negative")
     _check_device(device)
     paths = [corpus] if isinstance(corpus, str | os.PathLike) else list(corpus)
@@ -98,6 +100,11 @@ def train(
 
     size = _ADAPTING_PART if base else PART_CHARACTERS
     parts, held_out = _read_parts(paths, dev, format, encoding, size)
+    if held_out is parts and progress:
+        print(
+            "the corpus is too small to spare development text, so F1 is on the training text",
+            file=sys.stderr,
+        )
     words = dict(origin.words) if base else {}
     if dictionary is not None:
         table = read_dictionary(dictionary, encoding)
@@ -125,6 +132,9 @@ def train(
     if not len(examples.clauses) or not len(development.clauses):
         raise InputError(f"{dev if len(examples.clauses) else paths[0]}, line 1: it has no words")
 
+    steps = int(examples.clauses[:, 1].sum())
+    if dropout is None:
+        dropout = 0.5 if base and steps < _FEW_STEPS else 0.25
     torch.manual_seed(seed)
     network = Network(shape, vocabularies, ["default"], dropout)
     if base:
@@ -132,7 +142,6 @@ def train(
     if embeddings is not None:
         if not start_from_vectors(network, load_vectors(embeddings), origin.folding):
             raise InputError(f"{embeddings}: has no vector for any character of the corpus")
-    steps = int(examples.clauses[:, 1].sum())
     schedule = _schedule(steps, shape, bool(base), epochs, learning_rate, seed)
     checkpoint = Path(f"{os.fspath(output)}.checkpoint")
     history = fit(
@@ -190,11 +199,14 @@ def _read_parts(
                 held_out.append(words)
             else:
                 yield words
+        if not dev and len(held_out) < _FEWEST_HELD_OUT:
+            yield from held_out
+            held_out.clear()
 
     kept = parts(training())
     if not kept:
         raise ValueError("no corpus was given")
-    return kept, parts(held_out) or kept  # a corpus too small to spare any is its own test
+    return kept, parts(held_out) or kept
 
 
 def _spaced(words: list[str]) -> list[str]:
@@ -220,11 +232,11 @@ def _schedule(
 ) -> Schedule:
     """Small corpora get small batches and more epochs; large networks, a gentler rate."""
     large = sum(shape.input_widths) > 400
-    budget = 1_000_000 if adapting else 5_000_000 if large else 9_000_000
+    budget = 5_000_000 if large else 9_000_000
     return Schedule(
-        epochs=epochs or min(max(budget // steps, 3), 10 if adapting else 20),
+        epochs=epochs or min(max(budget // steps, 3), 4 if adapting else 20),
         batch_steps=min(max(steps // 700, 250), 4000),
-        learning_rate=rate or (4e-3 if adapting or large else 8e-3),
+        learning_rate=rate or (4e-3 if large else 8e-3),
         weight_decay=0 if adapting else 0.05,
         seed=seed,
     )

@@ -47,7 +47,7 @@ def main(arguments: list[str] | None = None) -> None:
     add("--share", type=float, default=1.0, help="of the teacher's labels to train on")
     add("--work", type=Path, default=Path("build"), help="for the teacher, labels and checkpoints")
     add("--output", type=Path, default=PACKAGE, help="default: the package itself")
-    add("--epochs", type=int, help="default: 6, or 3 with --gold-only")
+    add("--epochs", type=int, help="default: 8, or 3 with --gold-only")
     add("--device", default="cpu")
     options = parser.parse_args(arguments)
     staging = options.work / ("gold-only" if options.gold_only else f"share-{options.share:g}")
@@ -101,7 +101,7 @@ def _build(options: Namespace, labels: Path | None, folder: Path) -> None:
     network = Network(SHAPE, vocabularies, STANDARDS, dropout=0.1 if labels else 0.25)
     start_from_vectors(network, load_vectors(options.corpora / CHARACTER_VECTORS), folding)
     schedule = Schedule(
-        epochs=options.epochs or (6 if labels else 3),
+        epochs=options.epochs or (8 if labels else 3),
         batch_steps=8000 if labels else 3000,
         learning_rate=1.5e-2,
         weight_decay=0.1,

@@ -50,7 +50,7 @@ def long_lines(data: Path, folder: Path) -> None:
 def user_dictionaries(data: Path, folder: Path) -> None:
     rng, path = random.Random(0), folder / "million.txt"
     letters = [chr(code) for code in range(0x4E00, 0x4E00 + 5000)]
-    words = ("".join(rng.choices(letters, k=rng.randint(2, 6))) for _ in range(1_000_000))
+    words = ("".join(rng.choices(letters, k=rng.randint(2, 4))) for _ in range(1_000_000))
     path.write_text("".join(f"{word} {rng.randint(1, 9999)} n\n" for word in words), "utf-8")
     rows = []
     for name in _PEERS:

@@ -51,11 +51,9 @@ class Dictionary:
         shipped = shipped_lexicon()
         self.lexicon: Lexicon = exact_lexicon(*main) if main else shipped
         # The network keeps the lexicon it was trained with, so a tiny file cannot wreck it.
-        self.listed = {
-            word: details
-            for word, details in (main[0] if main else {}).items()
-            if details[0] and not shipped.count(word)
-        }
+        own = main[0] if main else {}
+        counts = zip(own.items(), shipped.counts(list(own)) if own else [], strict=True)
+        self.listed = {word: details for (word, details), n in counts if details[0] and not n}
         background = hints(self.model.words)
         background |= {word: entry(LISTED, count) for word, (count, _) in self.listed.items()}
         self.user = UserWords(engine_for(self.model).characters, background, entries)
@@ -72,35 +70,37 @@ class Dictionary:
         counts = Counts(lexicon=self.lexicon.trie, user=user, total=min(self.total, 2**62))
         return Modes(self.model, self.standard, shipped_lexicon().trie, counts, self.keep_urls)
 
-    def add(self, rows: Iterable[tuple[str, int | None, str | None]], force: bool) -> None:
-        """Add (word, count, tag) rows. A count of 0 deletes."""
+    def add(
+        self, words: list[str], counts: list[int | None], tags: list[str | None], force: bool
+    ) -> None:
+        """Add rows, given as columns. A count of 0 deletes."""
         entries: dict[str, int] = {}
-        tags, label = {}, FORCED if force else ADDED
+        label = FORCED if force else ADDED
+        # The trie is asked first, since the rows take a while to load.
+        rows = zip(words, counts, tags, self.lexicon.counts(words), strict=True)
         with LOCK:
-            for word, count, tag in rows:
-                if count and tag and not force and self._is_main_entry(word, count, tag):
-                    if word not in entries and self.user.label(word) in (None, HINT, LISTED):
+            for word, count, tag, listed in rows:
+                if count and listed >= count and tag and not force and word not in entries:
+                    if self._is_untouched_main_entry(word, count, tag):
                         continue
                 entries.pop(word, None)
                 entries[word] = entry(DELETED if count == 0 else label, count)
-                if tag:
-                    tags[word] = tag
             self.update(entries)
-            if tags:
-                self.set_tags(tags)
+            del entries  # a large file's peak of memory is here
+            if any(tags):
+                added = self.user.entries
+                self.set_tags((w, t) for w, t in zip(words, tags, strict=True) if t and w in added)
 
-    def set_tags(self, tags: dict[str, str]) -> None:
+    def set_tags(self, pairs: Iterable[tuple[str, str]]) -> None:
         with LOCK:
-            self.tags.update(tags)
             if self._folded_tags is not None:
-                self._folded_tags |= self._fold_keys(tags.items())
+                pairs = list(pairs)
+                self._folded_tags |= self._fold_keys(pairs)
+            self.tags.update(pairs)
 
-    def _is_main_entry(self, word: str, count: int, tag: str) -> bool:
-        # The trie answers first, since the entries take a while to load.
-        return self.lexicon.count(word) >= count and self.lexicon.entries().get(word) == (
-            count,
-            tag,
-        )
+    def _is_untouched_main_entry(self, word: str, count: int, tag: str) -> bool:
+        is_main = self.lexicon.has_row((word, count, tag))
+        return is_main and self.user.label(word) in (None, HINT, LISTED)
 
     def update(self, entries: dict[str, int]) -> None:
         with LOCK:

@@ -82,7 +82,7 @@ class JiebaAttributes:
 
     @user_word_tag_tab.setter
     def user_word_tag_tab(self, tags: dict[str, str]) -> None:
-        self.known_words().set_tags(tags)
+        self.known_words().set_tags(tags.items())
 
     @property
     def dictionary(self) -> str | None:

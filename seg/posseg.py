@@ -51,10 +51,10 @@ class _WordTags(MutableMapping[str, str]):
         return tag or "x"
 
     def __setitem__(self, word: str, tag: str) -> None:
-        self._known.set_tags({word: tag})
+        self._known.set_tags([(word, tag)])
 
     def __delitem__(self, word: str) -> None:
-        self._known.set_tags({word: ""})
+        self._known.set_tags([(word, "")])
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._known.lexicon.entries() | self._known.tags)

@@ -189,7 +189,7 @@ class Tokenizer(JiebaAttributes):
             raise TypeError(f"tag must be a str, not {type(tag).__name__}")
         if checked := _checked(word):
             with LOCK:
-                self.known_words().add([(checked, count, tag)], force)
+                self.known_words().add([checked], [count], [tag], force)
 
     def del_word(self, word: Text) -> None:
         """Never give this word again, unless it is a single unit."""
@@ -201,7 +201,7 @@ class Tokenizer(JiebaAttributes):
 
         table = read_dictionary(f, encoding)
         with LOCK:
-            self.known_words().add(zip(table.words, table.counts, table.tags, strict=True), force)
+            self.known_words().add(table.words, table.counts, table.tags, force)
 
     def suggest_freq(self, segment: Text | Iterable[Text], tune: bool = False) -> int:
         """Return the count that would join a word, or split a sequence of parts; `tune` does it."""

@@ -8,13 +8,14 @@ import warnings
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import islice
 from typing import IO, Any
 
 from seg.files import DictionaryWarning, InputError, StrPath, decode, split_lines, undecodable
 from seg.lexicon import rows
 from seg.lexicon.rows import BLANKS, Row
-from seg.lexicon.user_words import MAX_WORDS, word_problem
+from seg.lexicon.user_words import MAX_WORDS, SHARED_COUNTS, word_problem
 from seg.text.piece import MAX_WORD_LENGTH
 
 Source = StrPath | IO[str] | IO[bytes] | Iterable[str] | Iterable[bytes]
@@ -48,11 +49,12 @@ def read_dictionary(source: Source, encoding: str = "utf-8") -> Table:
     first = max(titles, default=first)
     table, doubts = Table(), {}
     shared_tags: dict[str | None, str | None] = {}
+    shared_count = lru_cache(SHARED_COUNTS)(int)
     plain_row = _PLAIN_ROW.fullmatch if columns is None else lambda _: None
     for number, line in enumerate(islice(lines, first, None), first + 1):
         if plain := plain_row(line):
             word, digits, tag = plain.groups()
-            count = int(digits) if digits else None
+            count = shared_count(digits) if digits else None
         else:
             row = _read_row(name, number, line, delimiter, columns)
             word, count, tag = row[:3]

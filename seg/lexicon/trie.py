@@ -3,10 +3,22 @@
 Nodes never move, and each appears with one store, so a trie can be read while it grows.
 """
 
+from typing import Any
+
 import numpy as np
 
 from seg.lexicon.table import LOAD, empty_table, find, home
-from seg.native.cpython import code_at, string_length
+from seg.native.cpython import (
+    code_at,
+    drop_reference,
+    give_to_list,
+    item_at,
+    list_length,
+    new_list,
+    new_number,
+    string_length,
+    value_of,
+)
 from seg.native.kernel import helper, kernel
 from seg.native.struct import Bytes, Int32s, Int64s, Struct, UInt32s, lazy_zeros
 from seg.text.characters import folded
@@ -69,9 +81,20 @@ def opening_bit(key: int) -> int:
     return home(key, 64 * _OPENING_BYTES) >> 3
 
 
+def content(value: int, count: int) -> int:
+    return min(count, MAX_COUNT) << VALUE_BITS | value
+
+
 @kernel
-def insert(trie: Trie, word: str, value: int, count: int) -> int:
-    """Set a word's value and count, and return its slot. The caller has made room."""
+def insert(trie: Trie, words: list[str], contents: list[int]) -> None:
+    """Set each word's `content`. The caller has made room."""
+    for index in range(list_length(words)):
+        packed = value_of(item_at(contents, index))
+        _insert_word(trie, item_at(words, index), packed & VALUE_MASK, packed >> VALUE_BITS)
+
+
+@helper
+def _insert_word(trie: Trie, word: str, value: int, count: int) -> None:
     slots = trie.slots
     length = string_length(word)
     trie.longest = max(trie.longest, length)
@@ -91,12 +114,30 @@ def insert(trie: Trie, word: str, value: int, count: int) -> int:
             slots[node] = key << VALUE_BITS | (old & PREFIX) | value | WORD
         if index == 0:
             trie.roots[letter] = node << VALUE_BITS | slots[node] & VALUE_MASK
-    return node
 
 
 @kernel
 def look_up(trie: Trie, word: str) -> int:
     """Return the slot of a word or a prefix of one, or -1."""
+    return _slot_of(trie, word)
+
+
+@kernel
+def counts_of(trie: Trie, words: list[str]) -> Any:
+    """Return a list of each word's count, or 0."""
+    counts = new_list(list_length(words))
+    for index in range(list_length(words) if counts else 0):
+        slot = _slot_of(trie, item_at(words, index))
+        count = new_number(trie.counts[slot] if slot >= 0 else 0)
+        if not count:
+            drop_reference(counts)
+            return 0
+        give_to_list(counts, index, count)
+    return counts
+
+
+@helper
+def _slot_of(trie: Trie, word: str) -> int:
     node, value = ROOT, 0
     for index in range(string_length(word)):
         code = code_at(word, index)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import lru_cache
 from itertools import chain
 
 from seg.lexicon.trie import (
@@ -11,6 +12,7 @@ from seg.lexicon.trie import (
     PREFIX,
     WORD,
     Trie,
+    content,
     empty_trie,
     insert,
     look_up,
@@ -22,12 +24,14 @@ from seg.text.piece import MAX_WORD_LENGTH
 
 MAX_WORDS = 10_000_000
 MAX_CHARACTERS = 40_000_000  # twice as many nodes must fit a slot's 27 bits
+SHARED_COUNTS = 1 << 14  # counts repeat, and a million ints of their own would take 32 MB
 _FIRST_NODES = 4096
 
 # An entry is one int, a quarter of a tuple's size: count, offsets to cut at, label.
 _CUTS_SHIFT, _COUNT_SHIFT = 3, 35
 
 
+@lru_cache(SHARED_COUNTS)
 def entry(label: int, count: int | None = None, cuts: int = 0) -> int:
     return (count or 0) << _COUNT_SHIFT | (cuts & MAX_COUNT) << _CUTS_SHIFT | label
 
@@ -44,6 +48,15 @@ def label_of(packed: int) -> int:
 def count_of(packed: int) -> int:
     """0 means that none was given."""
     return packed >> _COUNT_SHIFT
+
+
+@lru_cache(SHARED_COUNTS)
+def _content(packed: int) -> int:
+    label = label_of(packed)
+    # A deleted word has no use for a count, so its place holds the offsets to cut at.
+    count = packed >> _CUTS_SHIFT & MAX_COUNT if label == DELETED else count_of(packed)
+    strength = count if label == HINT else USER_STRENGTH
+    return content(label << LABEL_SHIFT | strength, count)
 
 
 def word_problem(word: str) -> str | None:
@@ -64,16 +77,20 @@ class UserWords:
         self.total = sum(map(count_of, entries.values()))
         self.trie = self._rebuilt(0) if background or entries else None
 
-    def update(self, entries: Mapping[str, int]) -> None:
+    def update(self, entries: dict[str, int]) -> None:
+        """Add or replace entries. The dict may be kept, since a copy can be large."""
         if not entries:
             return
         nodes = sum(map(len, entries))
         trie = self.trie if self.trie and self.trie.has_room(nodes) else self._rebuilt(nodes)
         self._insert(trie, entries)
         self.trie = trie
-        for word, packed in entries.items():
-            self.total += count_of(packed) - count_of(self.entries.pop(word, 0))
-            self.entries[word] = packed
+        replaced = [self.entries.pop(word) for word in entries.keys() & self.entries.keys()]
+        self.total += sum(map(count_of, entries.values())) - sum(map(count_of, replaced))
+        if self.entries:
+            self.entries.update(entries)
+        else:
+            self.entries = entries
 
     def label(self, word: str) -> int | None:
         """Return the label of the word in any of its spellings."""
@@ -99,10 +116,4 @@ class UserWords:
 
     @staticmethod
     def _insert(trie: Trie, entries: Mapping[str, int]) -> None:
-        address, insert_word = trie.address, insert.native
-        for word, packed in entries.items():
-            label = label_of(packed)
-            # A deleted word has no use for a count, so its place holds the offsets to cut at.
-            count = packed >> _CUTS_SHIFT & MAX_COUNT if label == DELETED else count_of(packed)
-            strength = count if label == HINT else USER_STRENGTH
-            insert_word(address, word, label << LABEL_SHIFT | strength, min(count, MAX_COUNT))
+        insert.native(trie.address, list(entries), list(map(_content, entries.values())))

@@ -15,8 +15,10 @@ FUNCTIONS = (
     "PyEval_RestoreThread",
     "PyEval_SaveThread",
     "PyFloat_FromDouble",
+    "PyList_GetItem",
     "PyList_New",
     "PyList_SetItem",
+    "PyList_Size",
     "PyLong_AsLongLong",
     "PyLong_FromLongLong",
     "PyTuple_New",
@@ -79,6 +81,17 @@ def drop_reference(emit: Emitter, thing: Any) -> None:
 @primitive
 def new_list(emit: Emitter, length: Any) -> Any:
     return emit.call("PyList_New", emit.word, length)
+
+
+@primitive
+def list_length(emit: Emitter, items: Any) -> Any:
+    return emit.call("PyList_Size", emit.word, items)
+
+
+@primitive
+def item_at(emit: Emitter, items: Any, index: Any) -> Any:
+    """The list keeps the reference."""
+    return emit.call("PyList_GetItem", emit.word, items, index)
 
 
 @primitive

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import random
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -54,16 +55,19 @@ def from_scratch(data: Path) -> None:
 
 
 def adapting(data: Path) -> None:
-    sentences = gold(data, "patent")
-    with tempfile.TemporaryDirectory() as folder:
-        corpus, model = Path(folder, "corpus.txt"), Path(folder, "model")
-        corpus.write_text("\n".join(map(" ".join, sentences[:600])), "utf-8")
-        seconds, _ = _train(model, corpus, "--from", "default")
-        scores = [
-            evaluate(t.lcut, sentences[600:]).f1 for t in (seg.dt, seg.Tokenizer(model=model))
-        ]
-    header = ["F1 on the other 400, before", "after", "seconds"]
-    table("Adapting to 600 patent sentences", header, [[*scores, seconds]])
+    in_order, rows = gold(data, "patent"), []
+    shuffled = random.Random(0).sample(in_order, len(in_order))
+    for name, sentences in (("the first", in_order), ("drawn at random", shuffled)):
+        with tempfile.TemporaryDirectory() as folder:
+            corpus, model = Path(folder, "corpus.txt"), Path(folder, "model")
+            corpus.write_text("\n".join(map(" ".join, sentences[:600])), "utf-8")
+            seconds, _ = _train(model, corpus, "--from", "default")
+            tokenizers = seg.dt, seg.Tokenizer(model=model)
+            rows.append(
+                [name, *(evaluate(t.lcut, sentences[600:]).f1 for t in tokenizers), seconds]
+            )
+    header = ["the 600", "F1 on the other 400, before", "after", "seconds"]
+    table("Adapting to 600 patent sentences", header, rows)
 
 
 def memory(data: Path) -> None:

@@ -25,6 +25,7 @@ class Schedule:
     epochs: int
     batch_steps: int
     learning_rate: float = 6e-3
+    embedding_share: float = 1.0  # of the learning rate
     weight_decay: float = 0.01
     hidden_matches: float = 0.1  # the share of dictionary matches that training does not see
     unknown_bigrams: float = 0.1
@@ -47,10 +48,14 @@ def fit(
     progress: bool = True,
 ) -> list[Epoch]:
     """Train in place. The caller removes the checkpoint once the model is safely saved."""
-    trained = [parameter for parameter in network.parameters() if parameter.requires_grad]
-    optimizer = torch.optim.AdamW(
-        trained, schedule.learning_rate, weight_decay=schedule.weight_decay, fused=True
-    )
+    groups = [
+        {"params": [*network.lstm.parameters(), *network.heads.parameters()], "share": 1.0},
+        {
+            "params": [network.characters.weight, network.bigrams.weight],
+            "share": schedule.embedding_share,
+        },
+    ]
+    optimizer = torch.optim.AdamW(groups, weight_decay=schedule.weight_decay, fused=True)
     run = repr((schedule, network.shape, network.dropout, _fingerprint(examples)))
     history: list[Epoch] = []
     best = copy.deepcopy(network.state_dict())
@@ -106,7 +111,8 @@ def _run_epoch(
     bar = tqdm(batches, label, leave=False, unit="batch", disable=None if label else True)
     for index, clauses in enumerate(bar):
         done = (epoch + (index + 0.5) / len(batches)) / schedule.epochs
-        optimizer.param_groups[0]["lr"] = schedule.learning_rate * min(done * 20, 1 - done)
+        for group in optimizer.param_groups:
+            group["lr"] = schedule.learning_rate * group["share"] * min(done * 20, 1 - done)
         steps = steps_of(clauses)
         states = network(examples, steps, schedule.unknown_bigrams)
         tags = torch.from_numpy(examples.tags[steps]).to(states.device)

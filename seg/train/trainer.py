@@ -134,7 +134,7 @@ def train(
 
     steps = int(examples.clauses[:, 1].sum())
     if dropout is None:
-        dropout = 0.5 if base and steps < _FEW_STEPS else 0.25
+        dropout = 0.4 if base and steps < _FEW_STEPS else 0.25
     torch.manual_seed(seed)
     network = Network(shape, vocabularies, ["default"], dropout)
     if base:
@@ -237,6 +237,7 @@ def _schedule(
         epochs=epochs or min(max(budget // steps, 3), 4 if adapting else 20),
         batch_steps=min(max(steps // 700, 250), 4000),
         learning_rate=rate or (4e-3 if large else 8e-3),
+        embedding_share=0.2 if adapting and steps < _FEW_STEPS else 1.0,
         weight_decay=0 if adapting else 0.05,
         seed=seed,
     )

@@ -57,7 +57,8 @@ def read_container(
             raise InputError(f"{path}: truncated within its header")
         file.seek(0)
         if mapped:
-            data = np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), np.uint8)
+            mapping = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            data = np.frombuffer(mapping, np.uint8)
         else:
             data = aligned(np.frombuffer(file.read(), np.uint8), np.uint8)
     body = data[8 + header_size :]
@@ -84,6 +85,8 @@ def read_container(
         raise InputError(f"{path}: altered, or not a {kind} file ({error!r})") from None
     if checksum != _checksum(text, arrays):
         raise InputError(f"{path}: altered: its checksum does not match")
+    if mapped and hasattr(mmap, "MADV_DONTNEED"):
+        mapping.madvise(mmap.MADV_DONTNEED)  # the checksum read pages that cutting may never need
     return description, arrays
 
 

@@ -43,15 +43,11 @@ def fixed(array: np.ndarray, one: float, dtype: type[np.signedinteger]) -> np.nd
 def multiplied(embeddings: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Return embeddings @ weights.T in Q10. In doubles, every CPU rounds it the same way."""
     table = aligned_zeros(len(embeddings) * len(weights), np.int16).reshape(len(embeddings), -1)
-    vectors, columns = (
-        embeddings.astype(np.float64),
-        np.ascontiguousarray(weights.T, np.float64) * GATE_ONE,
-    )
-    for start in range(0, len(vectors), _ROWS_AT_ONCE):
-        product = vectors[start : start + _ROWS_AT_ONCE] @ columns
-        table[start : start + _ROWS_AT_ONCE] = np.rint(product, product).clip(
-            -32767, 32767, product
-        )
+    columns = np.ascontiguousarray(weights.T, np.float64) * GATE_ONE
+    for start in range(0, len(embeddings), _ROWS_AT_ONCE):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        product = embeddings[rows].astype(np.float64) @ columns
+        table[rows] = np.rint(product, product).clip(-32767, 32767, product)
     return table.reshape(-1)
 
 

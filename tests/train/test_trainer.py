@@ -47,7 +47,15 @@ def test_adapting_learns_a_new_standard_and_new_characters(sample, tmp_path):
     assert tokenizer.lcut("这是医生的建议") == ["这", "是", "医生的", "建议"]
     assert tokenizer.lcut("我㐀㐁㐂了") == ["我", "㐀㐁", "㐂", "了"]
     assert list(load_model(second).standards) == ["default"]
-    assert {"㐃㐄㐅", "㐀㐁", "医生的"} <= set(load_model(second).words)
+    assert {"㐃㐄㐅", "㐀㐁", "买的"} <= set(load_model(second).words)
+
+
+@pytest.mark.parametrize(("copies", "held_out"), [(1, False), (100, True)])
+def test_only_a_large_corpus_spares_development_text(tmp_path, capfd, copies, held_out):
+    (tmp_path / "corpus.txt").write_text(("今天 下雨\n" * 19 + "㐀㐁 了\n") * copies, "utf-8")
+    train(tmp_path / "corpus.txt", tmp_path / "model", base="default", epochs=1)
+    assert ("F1 is on the training text" not in capfd.readouterr().err) == held_out
+    assert ("㐀㐁" not in load_model(tmp_path / "model").words) == held_out
 
 
 def test_units_give_way_to_a_corpus_that_contradicts_them(tmp_path):

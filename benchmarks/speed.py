@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import random
 import re
 import tempfile
 from collections import deque
@@ -27,6 +28,7 @@ from seg.files import read_lines
 from seg.text.characters import encode
 
 CHARACTERS = 150_000  # of each kind of text
+USER_WORDS = 150_000
 Call = Callable[[str], Any]
 
 
@@ -128,12 +130,14 @@ def bulk(data: Path) -> None:
 
 def _variants(data: Path) -> Iterator[tuple[str, float, str]]:
     texts = [text for sizes in samples(data).values() for text in sizes["paragraphs"]]
-    loaded = seg.Tokenizer()
+    loaded, rng = seg.Tokenizer(), random.Random(0)
     for path in (data / "user-dicts").glob("*.txt"):
         loaded.load_userdict(path)
+    entries, spare = loaded.known_words().user.entries, list(seg.dt.known_words().lexicon.entries())
+    while len(entries) < USER_WORDS:  # the lists have a little fewer
+        loaded.add_word(rng.choice(spare))
     plain, with_words = best_of(7, _loop(seg.lcut, texts), _loop(loaded.lcut, texts))
-    words = len(loaded.known_words().user.entries)
-    yield f"with {words:,} user words", plain / with_words, "seg without"
+    yield f"with {len(entries):,} user words", plain / with_words, "seg without"
 
     with tempfile.TemporaryDirectory() as folder:
         sample = Path(folder, "sample.txt")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -13,11 +13,13 @@ import jieba.posseg
 import rjieba
 
 import seg
-from benchmarks.common import OUT_OF_DOMAIN, TEST_SETS, gold, is_han, table
+from benchmarks.common import OUT_OF_DOMAIN, TEST_SETS, gold, table
 from seg import posseg
-from seg.corpus import read_corpus
-from seg.discover import discover
-from seg.evaluate import Scores, evaluate, spans
+from seg.formats.corpus import read_corpus
+from seg.runtime.segmenter import state_of
+from seg.support.han import is_han
+from seg.tools.discover import discover
+from seg.tools.evaluate import Scores, evaluate, spans
 
 
 def score_all(data: Path, cut: Callable[[str], list[str]]) -> list[Scores]:
@@ -38,7 +40,7 @@ def words(data: Path) -> None:
 def user_words(data: Path) -> None:
     sentences = gold(data, *OUT_OF_DOMAIN)
     han = {word for words in sentences for word in words if len(word) > 1 and is_han(word)}
-    new = sorted(word for word in han if not seg.dt.known_words().lexicon.count(word))
+    new = sorted(word for word in han if not state_of(seg.dt).lexicon.count(word))
     jieba.initialize()
     rare = [w for w, n in jieba.dt.FREQ.items() if 0 < n <= 3 and len(w) == 2 and is_han(w)]
     rows, is_new = [], set(new).__contains__
@@ -93,22 +95,28 @@ def doubts(data: Path) -> None:
     table("Confidence and new words", header, rows)
 
 
+def _called(module: Any, tokenizer: Any, call: str, text: str) -> Iterable[str]:
+    if call == "posseg":
+        return map(str, module.posseg.POSTokenizer(tokenizer).cut(text))
+    return tokenizer.lcut(text) if call == "cut" else tokenizer.lcut_for_search(text)
+
+
 def cases(path: Path) -> None:
-    """Each line has text, must_have, must_not_have, and perhaps add_words and del_words."""
+    """Each line has text, must_have, must_not_have, and perhaps call, add_words and del_words."""
     listed, rows = [json.loads(line) for line in path.read_text("utf-8").splitlines()], []
-    for name, make in (("jieba", jieba.Tokenizer), ("seg", seg.Tokenizer)):
-        failed = []
+    for module in (jieba, seg):
+        name, make, failed = module.__name__, module.Tokenizer, []
         for case in listed:
             tokenizer = make()
             for entry in case.get("add_words", ()):
                 tokenizer.add_word(*entry)
             for word in case.get("del_words", ()):
                 tokenizer.del_word(word)
-            found = set(tokenizer.lcut(case["text"]))
+            found = set(_called(module, tokenizer, case.get("call", "cut"), case["text"]))
             jieba.finalseg.Force_Split_Words.clear()  # jieba shares deletions between tokenizers
             if not found.issuperset(case["must_have"]) or found & set(case["must_not_have"]):
                 failed.append(case["id"])
-        shown = ", ".join(failed) if len(failed) < 10 else "..."
+        shown = ", ".join(failed) if len(failed) < 40 else "..."
         rows.append([name, f"{len(listed) - len(failed)} of {len(listed)}", shown])
     table("Cases", ["", "passed", "failed"], rows)
 

@@ -12,7 +12,7 @@ from typing import Any
 
 import jieba
 
-from seg.corpus import read_corpus
+from seg.formats.corpus import read_corpus
 
 jieba.setLogLevel(logging.ERROR)
 
@@ -31,10 +31,6 @@ OUT_OF_DOMAIN = ("novel DL", "novel FR", "patent")
 def gold(data: Path, *names: str) -> list[list[str]]:
     paths = (data / "gold" / TEST_SETS[name] for name in names)
     return [s.words for path in paths for s in read_corpus(path, format="words", check=False)]
-
-
-def is_han(word: str) -> bool:
-    return all("\u4e00" <= character <= "\u9fff" for character in word)
 
 
 def table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -9,8 +9,9 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.common import is_han, process, table
-from seg.files import read_lines
+from benchmarks.common import process, table
+from seg.support.files import read_lines
+from seg.support.han import is_han
 
 _PEERS = ("jieba", "seg")
 

@@ -9,7 +9,7 @@ import tempfile
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import accumulate, takewhile
+from itertools import accumulate, pairwise, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -22,10 +22,12 @@ import rjieba
 import seg
 from benchmarks.common import best_of, process, table
 from seg import analyse, arrow, posseg
-from seg.engine.modes import WORDS
 from seg.engine.pipeline import Pipeline
-from seg.files import read_lines
-from seg.text.characters import encode
+from seg.runtime.segmenter import state_of
+from seg.runtime.views import WORDS
+from seg.support.files import read_lines
+from seg.workspace.piece import Piece, Text
+from seg.workspace.stage import stage
 
 CHARACTERS = 150_000  # of each kind of text
 USER_WORDS = 150_000
@@ -133,7 +135,7 @@ def _variants(data: Path) -> Iterator[tuple[str, float, str]]:
     loaded, rng = seg.Tokenizer(), random.Random(0)
     for path in (data / "user-dicts").glob("*.txt"):
         loaded.load_userdict(path)
-    entries, spare = loaded.known_words().user.entries, list(seg.dt.known_words().lexicon.entries())
+    entries, spare = state_of(loaded).user.entries, list(state_of(seg.dt).lexicon.entries())
     while len(entries) < USER_WORDS:  # the lists have a little fewer
         loaded.add_word(rng.choice(spare))
     plain, with_words = best_of(7, _loop(seg.lcut, texts), _loop(loaded.lcut, texts))
@@ -160,28 +162,30 @@ def variants(data: Path) -> None:
     table("`lcut` on paragraphs of all four kinds", ["", "speed", "against"], _variants(data))
 
 
+@stage(reads="steps.count", writes="kept")
+def _keep_all(piece: Piece) -> None:
+    piece.kept = piece.steps.count
+
+
 def stages(data: Path) -> None:
     """Time ever longer beginnings of the pipeline; each stage gets the time that it adds."""
     texts = _take(read_lines(data / "raw" / "news.txt.xz"), 1_000_000)
-    whole = seg.Tokenizer().pipeline((WORDS, True))
-    *steps, last = whole.stages
-    groups = {"folding and units": 1, "matching": 2, "features": 3, "embedding": 5, "BiLSTM": 6,
-              "scores": 7, "Viterbi": 8}  # fmt: skip
-    jobs = [texts[start : start + 100] for start in range(0, len(texts), 100)]
-    encoded = [
-        (encode("".join(job)), pa.array(accumulate(map(len, job))).to_numpy()) for job in jobs
-    ]
+    whole = state_of(seg.Tokenizer()).plans[WORDS[True]]
+    jobs = [whole.prepare(texts[start : start + 100]) for start in range(0, len(texts), 100)]
 
     def offsets(pipeline: Pipeline) -> None:
-        for codes, ends in encoded:
-            deque(pipeline.blocks(codes, ends, form=None), maxlen=0)
+        for job in jobs:
+            deque(pipeline.find(Text(codes=job.codes, ends=job.ends, spans=job.spans)), maxlen=0)
 
-    works = [partial(offsets, Pipeline([*steps[:n], last], whole.width)) for n in groups.values()]
+    counts = range(1, len(whole.stages) + 1)
+    starts = [[*whole.stages[:n], *[_keep_all.on()] * (n < counts[-2])] for n in counts]
+    works = [partial(offsets, Pipeline(stages)) for stages in starts]
     times = best_of(9, *works, lambda: deque(seg.cut_batch(texts, 1), maxlen=0))
     each = [1e9 * time / sum(map(len, texts)) for time in times]
-    added = [round(after - before, 1) for before, after in zip([0, *each], each, strict=False)]
-    header = [*groups, "strings", "all"]
-    table("Nanoseconds a character, news", header, [[*map(str, added), f"{each[-1]:.1f}"]])
+    added = [f"{after - before:.1f}" for before, after in pairwise([0, *each])]
+    names = [f"`{bound.stage.name.rpartition('.')[2]}`" for bound in whole.stages]
+    rows = zip([*names, "strings", "all"], [*added, f"{each[-1]:.1f}"], strict=True)
+    table("Nanoseconds a character, news", ["stage", "ns"], rows)
 
 
 def run(data: Path) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import seg
 from benchmarks.common import OUT_OF_DOMAIN, gold, process, table
-from seg.evaluate import evaluate
+from seg.tools.evaluate import evaluate
 
 JANUARY = "gold/pd1998/199801.pos.txt"
 

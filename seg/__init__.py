@@ -1,30 +1,44 @@
 """Cut Chinese text into words: a drop-in for jieba."""
 
+import logging  # programs say `jieba.logging.INFO`
+import os
+import re
+import sys
 from importlib import import_module
 from types import ModuleType
 
-from seg.compat import (
-    DEFAULT_DICT,
-    DEFAULT_DICT_NAME,
+from seg._compat import (
+    PY2,
+    check_paddle_install,
+    default_encoding,
     default_logger,
     disable_parallel,
-    dt,
     enable_paddle,
     enable_parallel,
-    install_as_jieba,
+    get_module_res,
     log_console,
     re_eng,
     re_han_default,
     re_skip_default,
     re_userdict,
+    resolve_filename,
     setLogLevel,
     strdecode,
+    string_types,
+    text_type,
+    xrange,
 )
-from seg.files import DictionaryWarning, InputError
-from seg.tokenizer import Tokenizer
+from seg.compat.importer import install_as_jieba
+from seg.lexicon.lexicon import DICTIONARY_NAME as DEFAULT_DICT_NAME
+from seg.support.errors import DictionaryWarning, InputError
+from seg.tokenizer import Tokenizer, dt
 from seg.vocabulary import Vocabulary, ngrams
 
 __version__ = "0.1.0"
+
+DEFAULT_DICT = None
+pool = None
+_get_abs_path = os.path.abspath
 
 add_word = dt.add_word
 calc = dt.calc
@@ -58,6 +72,6 @@ __all__ = [
 
 
 def __getattr__(name: str) -> ModuleType:
-    if name in ("analyse", "arrow", "finalseg", "posseg"):
+    if name in ("analyse", "arrow", "finalseg", "posseg", "train"):
         return import_module(f"seg.{name}")
     raise AttributeError(f"module 'seg' has no attribute {name!r}")

@@ -5,62 +5,36 @@ from __future__ import annotations
 from collections.abc import Iterator, MutableMapping
 from typing import Any
 
-from seg import compat
-from seg.engine.modes import TAGS
-from seg.files import StrPath, as_text
-from seg.tokenizer import Text, Tokenizer
+from seg.engine.pair import pair
+from seg.runtime.segmenter import Text, state_of
+from seg.runtime.views import PAIRS
+from seg.support.files import StrPath, as_text
+from seg.tokenizer import Tokenizer
+from seg.tokenizer import dt as _default
 
-
-class pair:
-    """A word and its tag. It unpacks, and sorts by word."""
-
-    def __init__(self, word: str, flag: str) -> None:
-        self.word = word
-        self.flag = flag
-
-    def __iter__(self) -> Iterator[str]:
-        return iter((self.word, self.flag))
-
-    def __str__(self) -> str:
-        return f"{self.word}/{self.flag}"
-
-    def __repr__(self) -> str:
-        return f"pair({self.word!r}, {self.flag!r})"
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, pair) and tuple(self) == tuple(other)
-
-    def __lt__(self, other: pair) -> bool:
-        return self.word < other.word
-
-    def __hash__(self) -> int:
-        return hash(self.word)
-
-    def encode(self, encoding: str) -> bytes:
-        return str(self).encode(encoding)
+__all__ = ["POSTokenizer", "cut", "dt", "initialize", "lcut", "pair"]
 
 
 class _WordTags(MutableMapping[str, str]):
     """`word_tag_tab`: each word's listed tag. A tag written here wins, as a user word's does."""
 
     def __init__(self, tokenizer: Tokenizer) -> None:
-        self._known = tokenizer.known_words()
+        self._own, self._lexicon = tokenizer.user_word_tag_tab, state_of(tokenizer).lexicon
 
     def __getitem__(self, word: str) -> str:
-        tag = self._known.tags.get(word) or self._known.lexicon.entries()[word][1]
-        return tag or "x"
+        return self._own.get(word) or self._lexicon.entries()[word][1] or "x"
 
     def __setitem__(self, word: str, tag: str) -> None:
-        self._known.set_tags([(word, tag)])
+        self._own[word] = tag
 
     def __delitem__(self, word: str) -> None:
-        self._known.set_tags([(word, "")])
+        self._own[word] = ""
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._known.lexicon.entries() | self._known.tags)
+        return iter(self._lexicon.entries() | self._own)
 
     def __len__(self) -> int:
-        return len(self._known.lexicon.entries() | self._known.tags)
+        return len(self._lexicon.entries() | self._own)
 
 
 class POSTokenizer:
@@ -85,25 +59,31 @@ class POSTokenizer:
 
     def cut(self, sentence: Text, HMM: bool = True, use_paddle: bool = False) -> Iterator[pair]:
         """Yield a `pair` for each word. A user word's own tag wins."""
-        return self._pairs(as_text(sentence), bool(HMM))
+        pipeline = state_of(self.tokenizer).pipeline(PAIRS[1 if HMM else 0])
+        return pipeline.each(sentence if type(sentence) is str else as_text(sentence))
 
     def lcut(self, sentence: Text, HMM: bool = True, use_paddle: bool = False) -> list[pair]:
-        return list(self.cut(sentence, HMM))
+        if type(self).cut is not POSTokenizer.cut:  # as in jieba, a subclass's `cut` decides
+            return list(self.cut(sentence, HMM))
+        pipeline = state_of(self.tokenizer).pipeline(PAIRS[1 if HMM else 0])
+        return pipeline.results(sentence if type(sentence) is str else as_text(sentence))
 
-    def _pairs(self, text: str, by_network: bool) -> Iterator[pair]:
-        known = self.tokenizer.known_words()
-        modes, own_tags = known.modes, known.folded_tags()
-        rows, names = modes[TAGS, by_network].each(text, rows=True), modes.tag_names
-        if not own_tags:
-            return (pair(word, names[tag]) for word, tag in rows)
-        folding = known.folding
-        return (pair(w, own_tags.get(w.translate(folding)) or names[tag]) for w, tag in rows)
+    def initialize(self, dictionary: StrPath | None = None) -> None:
+        self.tokenizer.initialize(dictionary)
+
+    def load_word_tag(self, f: Any) -> None:
+        """Take the tags of a dictionary file, without its words."""
+        from seg.formats.tables import read_dictionary
+
+        table = read_dictionary(f)
+        rows = zip(table.words, table.tags, strict=True)
+        self.tokenizer.user_word_tag_tab.update((word, tag) for word, tag in rows if tag)
+
+    def makesure_userdict_loaded(self) -> None:
+        """Does nothing: a user's tags always take effect at once."""
 
 
-dt = POSTokenizer(compat.dt)
+dt = POSTokenizer(_default)
 cut = dt.cut
 lcut = dt.lcut
-
-
-def initialize(dictionary: StrPath | None = None) -> None:
-    dt.tokenizer.initialize(dictionary)
+initialize = dt.initialize

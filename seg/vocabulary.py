@@ -8,7 +8,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import SupportsIndex
 
-from seg.files import InputError, StrPath, decode, write_text
+from seg.support.errors import InputError
+from seg.support.files import StrPath, decode
+from seg.support.outputs import write_text
 
 _FORMAT, _VERSION = "seg vocabulary", 1
 _SETTINGS = ("min_count", "max_count", "max_size", "padding", "unknown")

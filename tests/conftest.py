@@ -74,7 +74,7 @@ def toy_model():
         arrays = {"characters": codes, "bigrams": pairs.astype(np.uint16)}
         standards = {"default": Standard(units, tolerance)}
         model = Model(Shape(**shape), standards, shipped_model().folding, arrays)
-        for name, (dtype, size) in model._expected_arrays().items():
+        for name, (dtype, size) in model.expected_arrays().items():
             if name == "bigram_embeddings":
                 arrays[name] = random.integers(1, 128, size).astype(dtype)
             elif name not in arrays:

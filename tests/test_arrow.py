@@ -1,3 +1,5 @@
+import ast
+
 import pandas as pd
 import polars as pl
 import pyarrow as pa
@@ -52,3 +54,43 @@ def test_pandas_and_polars(tokenizer):
         assert (words[5], words.isna()[9], words.name) == (["今天下雨", "了"], True, "text")
     words = arrow.cut(pl.Series("text", ["今天下雨", None]))
     assert (words.name, words.to_list()) == ("text", [["今天", "下雨"], None])
+
+
+@pytest.mark.parametrize("dtype", [None, object, "string", "category"], ids=str)
+def test_a_pandas_column_of_words_can_be_saved_and_joined(tmp_path, lines, dtype):
+    texts = ["".join(lines), "今天下雨"]
+    frame = pd.DataFrame({"text": pd.Series(texts, dtype=dtype)})
+    frame["words"] = arrow.cut(frame["text"])
+    assert frame["words"].str.join("").tolist() == texts
+    frame.to_csv(tmp_path / "words.csv")
+    saved = pd.read_csv(tmp_path / "words.csv")["words"]
+    assert list(map(ast.literal_eval, saved)) == cut_each(texts)
+    frame.to_parquet(tmp_path / "words.parquet")
+    assert list(map(list, pd.read_parquet(tmp_path / "words.parquet")["words"])) == cut_each(texts)
+
+
+def test_a_pandas_column_stays_in_arrow_if_it_is_there():
+    words = arrow.cut(pd.Series(["今天下雨", None], dtype=pd.ArrowDtype(pa.string())))
+    assert words.dtype == pd.ArrowDtype(pa.list_(pa.string())) and words[0] == ["今天", "下雨"]
+    assert arrow.cut(pd.Series([float("nan")] * 2)).tolist() == [None, None]
+    with pytest.raises(TypeError, match="not int"):
+        arrow.cut(pd.Series([1]))
+
+
+@pytest.mark.parametrize("kind", [pa.string(), pa.large_string(), pa.string_view()], ids=str)
+def test_dictionaries(kind):
+    column = pa.DictionaryArray.from_arrays(
+        [1, None, 0, 2, 1], pa.array(["今天下雨", "", None], kind)
+    )
+    assert arrow.cut(column).to_pylist() == [[], None, ["今天", "下雨"], None, []]
+
+
+def test_a_dictionary_may_expand_past_two_gigabytes():
+    words = arrow.cut(pa.DictionaryArray.from_arrays([0] * 2100, ["a" * 2**20]))
+    assert len(words) == 2100 and words[-1].as_py() == ["a" * 2**20]
+
+
+def test_addresses_are_kept_in_a_column():
+    column = pa.array(["见a@b.cn", None, "见 www.b.cn/c"])
+    words = arrow.cut(column, tokenizer=seg.Tokenizer(keep_urls=True))
+    assert words.to_pylist() == [["见", "a@b.cn"], None, ["见", " ", "www.b.cn/c"]]

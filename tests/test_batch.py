@@ -3,6 +3,7 @@ from itertools import count, islice
 import pytest
 
 import seg
+from seg.workspace.piece import Piece
 
 
 @pytest.mark.parametrize("workers", [None, 1, 3])
@@ -58,3 +59,42 @@ def test_bad_arguments():
         seg.cut_batch("今天下雨")
     with pytest.raises(ValueError, match="workers"):
         seg.cut_batch([], 0)
+
+
+HALF_READ = """
+import gc, os, sys, threading, time, seg
+texts, wanted = ["今天下雨"] * 200_000, [["今天", "下雨"]] * 199_999
+def half_read():
+    results = seg.cut_batch(texts, 2)
+    next(results)
+    return results
+"""
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        # A thread that outlives the main one, and a handler at exit.
+        "def late(): time.sleep(0.3); print(list(half_read()) == wanted)\n"
+        "threading.Thread(target=late).start()",
+        "import atexit; atexit.register(lambda: print(list(half_read()) == wanted))",
+        # Iterators that the collector frees, in any thread; and one that is open at exit.
+        "gc.set_threshold(5)\nfor _ in range(60): cycle = [half_read()]; cycle.append(cycle)\n"
+        "print(True)",
+        "results = half_read()\n"
+        "if hasattr(os, 'fork') and (child := os.fork()): os.waitpid(child, 0)\n"
+        "else: print(list(results) == wanted)",
+        "with seg.dt.lock: print(len(list(seg.Tokenizer().cut_batch(texts, 2))) == len(texts))",
+    ],
+)
+def test_ordinary_programs(python, program):
+    done = python("-W", "ignore::DeprecationWarning", "-c", HALF_READ + program)
+    assert (done.stdout.strip(), done.stderr) == ("True", "")
+
+
+def test_an_open_iterator_holds_no_working_memory(monkeypatch):
+    made, allocate = [], Piece.allocate
+    monkeypatch.setattr(Piece, "allocate", lambda width: made.append(width) or allocate(width))
+    iterators = [seg.cut_batch(["今天下雨"] * 30_000, 1) for _ in range(20)]
+    assert [next(results) for results in iterators] == [["今天", "下雨"]] * 20
+    assert len(made) <= 2

@@ -8,6 +8,7 @@ import jieba.posseg
 import pytest
 
 import seg
+from seg.runtime.segmenter import state_of
 
 
 @pytest.mark.parametrize(
@@ -65,7 +66,7 @@ def test_a_subclass_cut_decides_lcut():
 def test_programs_that_preload_jieba_change_nothing(tokenizer):
     tokenizer.FREQ, tokenizer.total = tokenizer.gen_pfdict(tokenizer.get_dict_file())
     tokenizer.initialized = True
-    assert not tokenizer.known_words().user.entries
+    assert not state_of(tokenizer).user.entries
 
 
 def test_parallel_mode_gives_the_same_words(lines):

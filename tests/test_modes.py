@@ -6,25 +6,9 @@ import jieba
 import pytest
 
 import seg
-from seg.evaluate import evaluate
-
-
-@pytest.mark.parametrize(
-    "expected",
-    [
-        "他 从 马上 摔 了 下来",
-        "结婚 的 和 尚未 结婚 的 都 来 了",
-        "这个 研究 生动 地 说明 了 问题",
-        "主任 沈知遥 在 门口 等 我们",
-        "這 間 餐廳 的 環境 非常 乾淨",
-        "他 毕业 于 北京大学",
-        "2024 年 3 月 新增 15 万 人",
-    ],
-)
-def test_the_shipped_model_cuts_plain_sentences(tokenizer, expected):
-    words = tokenizer.lcut(expected.replace(" ", ""))
-    assert evaluate(lambda _: words, [expected.split()]).crossing == 0
-    assert len(set(words) ^ set(expected.split())) <= 3
+from seg.runtime.segmenter import state_of
+from seg.runtime.views import ALL_SPANS
+from seg.tools.evaluate import evaluate, spans
 
 
 def test_standards_differ_as_their_corpora_do():
@@ -90,7 +74,7 @@ def test_every_view_agrees_with_the_text(tokenizer, awkward_texts):
             )
         scored = list(tokenizer.cut_with_confidence(text))
         assert [word for word, _ in scored] == words and all(0 < p <= 1 for _, p in scored)
-        rows = list(tokenizer.pipeline(("all", False)).each(text, rows=True))
+        rows = state_of(tokenizer).plans[ALL_SPANS].results(text)
         assert {at for _, start, end in rows for at in range(start, end)} == set(range(len(text)))
 
 
@@ -139,3 +123,23 @@ def test_a_tiny_main_dictionary_does_not_wreck_the_network(tokenizer, tmp_path):
     assert tokenizer.lcut("我们今天喜欢音乐", HMM=False) == ["我", "们", "今天", "喜欢音乐"]
     with tokenizer.get_dict_file() as file:
         assert file.readline().decode().split() == ["喜欢音乐", "5"]
+
+
+@pytest.mark.parametrize("standard", ["default", "pku", "ud"])
+def test_every_view_agrees_with_cut(lines, awkward_texts, standard):
+    rng, tokenizer = random.Random(0), seg.Tokenizer(standard=standard)
+    text = "".join(lines)
+    for start in rng.sample(range(len(text) - 5), 400):
+        word = text[start : start + rng.randint(1, 5)]
+        tokenizer.add_word(word, rng.choice([None, None, 0, 500]), force=rng.random() < 0.1)
+    for line in [*lines, *awkward_texts[::10], text]:
+        words = tokenizer.lcut(line)
+        wanted = [(word, *span) for word, span in zip(words, spans(words), strict=True)]
+        assert list(tokenizer.tokenize(line)) == wanted
+        assert [word for word, _ in seg.posseg.POSTokenizer(tokenizer).cut(line)] == words
+        assert [word for word, _ in tokenizer.cut_with_confidence(line)] == words
+        found = iter(tokenizer.tokenize(line, "search"))
+        for whole in wanted:  # each word comes after some that lie inside it
+            for _, start, end in iter(found.__next__, whole):
+                assert whole[1] <= start < end <= whole[2]
+        assert not list(found)

@@ -1,3 +1,4 @@
+import copy
 import pickle
 
 import pytest
@@ -61,3 +62,44 @@ def test_pairs_and_taggers_behave_as_jiebas():
     assert seg.posseg.dt.word_tag_tab["北京"] == "ns" and seg.posseg.dt.total == seg.dt.total
     with pytest.raises(NotImplementedError):
         seg.posseg.dt.tokenize("音乐")
+
+
+def test_a_pair_is_an_ordinary_object():
+    (found,) = seg.posseg.lcut("音乐")
+    found.flag, found.weight = "topic", 2
+    assert vars(copy.copy(found)) == {"word": "音乐", "flag": "topic", "weight": 2}
+
+
+def test_the_table_of_tags_may_be_edited_at_any_time(tokenizer):
+    table, plain = tokenizer.user_word_tag_tab, tags("今天下雨", tokenizer)
+    for edit, wanted in (
+        (lambda: table.__setitem__("今天", "a1"), {"今天": "a1"}),
+        (lambda: table.update({"下雨": "b2"}), {"今天": "a1", "下雨": "b2"}),
+        (lambda: table.pop("今天"), {"下雨": "b2"}),
+        (lambda: table.setdefault("今天", "c3"), {"今天": "c3", "下雨": "b2"}),
+        (lambda: table.update(dict.fromkeys(map(str, range(9999)), "m"), 下雨=""), {"今天": "c3"}),
+        (table.clear, {}),
+    ):
+        edit()
+        assert (
+            tags("今天下雨", tokenizer) == tags("今天下雨", tokenizer, HMM=False) == plain | wanted
+        )
+
+
+@pytest.mark.parametrize("HMM", [True, False])
+def test_an_untagged_user_word_is_taken_for_a_name_or_a_term(tokenizer, HMM):
+    words = ["云起风轻", "青岚映雪", "破晓追光", "智联万家", "梯度裁剪", "一叶知味"]
+    tokenizer.load_userdict(words)
+    for word in words:
+        assert tags(f"他们很喜欢{word}的设计", tokenizer, HMM=HMM)[word][0] in "nv"
+        assert tags(word, tokenizer, HMM=HMM)[word] not in ("i", "l", "v")
+
+
+@pytest.mark.parametrize("HMM", [True, False])
+def test_a_line_is_tagged_the_same_wherever_it_stands(lines, HMM):
+    long_clause = "".join(filter(str.isalpha, "".join(lines)))
+    for line in (lines[0], long_clause[:700], long_clause[:1000], long_clause[:1500]):
+        wanted = seg.posseg.lcut(line, HMM)
+        for before in range(0, 1100, 53):
+            found = seg.posseg.lcut("，" * before + line + "，好" * 600, HMM)
+            assert found[before : before + len(wanted)] == wanted

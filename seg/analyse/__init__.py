@@ -5,7 +5,7 @@ from typing import Any
 
 from seg.analyse.textrank import TextRank
 from seg.analyse.tfidf import TFIDF
-from seg.files import StrPath
+from seg.support.files import StrPath
 
 default_tfidf = TFIDF()
 default_textrank = TextRank()

@@ -8,7 +8,7 @@ from typing import Any
 from whoosh import analysis
 from whoosh.lang.porter import stem
 
-from seg import compat
+from seg.tokenizer import dt
 
 STOP_WORDS = analysis.STOP_WORDS | {"的", "了", "和"}
 
@@ -18,7 +18,7 @@ class ChineseTokenizer(analysis.Tokenizer):
         token = analysis.Token(
             removestops=options.get("removestops", True), mode=options.get("mode", "")
         )
-        for word, start, end in compat.dt.tokenize(text, "search"):
+        for word, start, end in dt.tokenize(text, "search"):
             # One Han character can be a word; one letter, digit or mark is noise.
             if any(map(str.isalnum, word)) and (len(word) > 1 or not word.isascii()):
                 token.text = token.original = word

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from seg.files import StrPath, read_lines
+from seg.support.files import StrPath
 
 _ENGLISH = """
 about after all also am an and any are as at be because been before but by can could did do does
@@ -39,10 +39,14 @@ class KeywordExtractor:
         self.stop_words = set(self.STOP_WORDS)
 
     def set_stop_words(self, stop_words_path: StrPath, *, encoding: str = "utf-8") -> None:
-        """Add a file's words, one a line."""
-        lines = read_lines(stop_words_path, encoding)
-        words = {line.replace("\ufeff", "").strip() for line in lines} - {""}
+        """Add a file's words."""
+        from seg.formats.tables import read_words
+
+        words = read_words(stop_words_path, encoding)
         self.stop_words = {*self.stop_words, *words, *map(str.lower, words)}
+
+    def extract_tags(self, *args: Any, **kwargs: Any) -> list[Any]:
+        raise NotImplementedError
 
     def candidates(self, words: Iterable[str]) -> list[str]:
         """Keep the words that can be keywords: not one character, mere marks or a stop word."""
@@ -52,10 +56,7 @@ class KeywordExtractor:
             for word in words
             if len(word) > 1
             and word not in stop_words
-            and (
-                "\u3400" <= word < "\ua000"  # starts with Han, which spares the slower tests
-                or (word.lower() not in stop_words and any(map(str.isalnum, word)))
-            )
+            and (word.lower() not in stop_words and any(map(str.isalnum, word)))
         ]
 
 

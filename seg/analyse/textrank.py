@@ -2,21 +2,51 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Hashable
 from typing import Any
 
 from seg import posseg
 from seg.analyse.keywords import KeywordExtractor, best_first, by_pair
-from seg.engine.ranking import rank_nodes
-from seg.tokenizer import Text
+from seg.engine.ranking import rank_mentions, rank_nodes
+from seg.runtime.segmenter import Text
+
+
+class UndirectWeightedGraph:
+    d = 0.85  # the damping
+
+    def __init__(self) -> None:
+        self.graph: defaultdict[Any, list[tuple[Any, Any, float]]] = defaultdict(list)
+
+    def addEdge(self, start: Hashable, end: Hashable, weight: float) -> None:
+        self.graph[start].append((start, end, weight))
+        self.graph[end].append((end, start, weight))
+
+    def rank(self) -> dict[Any, float]:
+        numbers = {node: number for number, node in enumerate(self.graph)}
+        edges = [(numbers[a], numbers[b], w) for own in self.graph.values() for a, b, w in own]
+        return defaultdict(float, _scaled(numbers, rank_nodes(edges, len(numbers), self.d)))
+
+
+def _scaled(numbers: dict[Any, int], ranks: list[float]) -> dict[Any, float]:
+    """To jieba's scale, on which the best has 1. Nodes with no link are left out."""
+    floor = min(filter(None, ranks), default=0) / 10
+    top = max(ranks, default=0) - floor
+    return {node: (ranks[n] - floor) / top for node, n in numbers.items() if ranks[n]}
 
 
 class TextRank(KeywordExtractor):
+    pos_filt = frozenset(("ns", "n", "vn", "v"))
+
     def __init__(self) -> None:
         super().__init__()
         self.tokenizer: Any = posseg.dt
         self.postokenizer: Any = posseg.dt
         self.span = 5  # words are linked if both lie within so many words
+
+    def pairfilter(self, wp: Any) -> bool:
+        """Say whether a word may be a keyword. A subclass may decide otherwise."""
+        return wp.flag in self.pos_filt and bool(self.candidates([wp.word]))
 
     def textrank(
         self,
@@ -27,21 +57,21 @@ class TextRank(KeywordExtractor):
         withFlag: bool = False,
     ) -> list[Any]:
         """Return what `TFIDF.extract_tags` does. The best word's weight is 1."""
-        allowed = frozenset(allowPOS)
+        self.pos_filt = allowed = frozenset(allowPOS)
         pairs = list(self.tokenizer.cut(sentence))
-        tagged = {at: pair.word for at, pair in enumerate(pairs) if pair.flag in allowed}
-        nodes = {word: n for n, word in enumerate(self.candidates(dict.fromkeys(tagged.values())))}
+        if getattr(self.pairfilter, "__func__", None) is TextRank.pairfilter:
+            tagged = {at: pair.word for at, pair in enumerate(pairs) if pair.flag in allowed}
+            wanted = self.candidates(dict.fromkeys(tagged.values()))
+        else:
+            tagged = {at: pair.word for at, pair in enumerate(pairs) if self.pairfilter(pair)}
+            wanted = list(dict.fromkeys(tagged.values()))
+        nodes = {word: number for number, word in enumerate(wanted)}
         positions = [at for at, word in tagged.items() if word in nodes]
         if len(positions) < 2:
             return []
-        ranks = rank_nodes(
-            positions, [nodes[tagged[at]] for at in positions], len(nodes), self.span
-        )
-        floor = min(filter(None, ranks), default=0) / 10  # jieba's scale
-        top = max(ranks) - floor
-        weights: dict[Any, float] = {
-            word: (ranks[node] - floor) / top for word, node in nodes.items() if ranks[node]
-        }
+        mentions = [nodes[tagged[at]] for at in positions]
+        ranks = rank_mentions(positions, mentions, len(nodes), self.span, UndirectWeightedGraph.d)
+        weights = _scaled(nodes, ranks)
         if withFlag:
             weights = by_pair(weights, map(pairs.__getitem__, positions))
         return best_first(weights, topK, withWeight)

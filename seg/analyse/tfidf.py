@@ -2,54 +2,20 @@
 
 from __future__ import annotations
 
-import math
+import os
 from collections.abc import Collection
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from seg import compat, posseg
+from seg import posseg
 from seg.analyse.keywords import KeywordExtractor, best_first, by_pair
-from seg.files import InputError, StrPath, read_lines
-from seg.lexicon.rows import BLANKS, header_columns, split_fields
-from seg.tokenizer import Text
+from seg.runtime.segmenter import Text
+from seg.support.files import StrPath
+from seg.tokenizer import dt
 
 DEFAULT_IDF = Path(__file__).with_name("idf.txt")
-_TITLE_ROWS = 5
-
-
-def read_idf(path: StrPath, encoding: str = "utf-8") -> dict[str, float]:
-    """Read rows of a word and its IDF, parted by a space, a tab, a comma or a semicolon."""
-    rows = [row for row in enumerate(read_lines(path, encoding), 1) if row[1].strip(BLANKS + ",;")]
-    table: dict[str, float] = {}
-    for index, (number, line) in enumerate(rows):
-        if entry := _idf_row(line):
-            table[entry[0]] = entry[1]
-        elif table or not any(_is_header(later) for _, later in rows[index:_TITLE_ROWS]):
-            raise InputError(f"{path}, line {number}: {line[:40]!r} is not a word and its IDF")
-    if not table:
-        raise InputError(f"{path}, line 1: the IDF table is empty")
-    return table
-
-
-def _readings(line: str) -> list[list[str]]:
-    tables = [split_fields(line, mark) for mark in "\t,;" if mark in line]
-    return [line.strip(BLANKS).rsplit(None, 1), *([f for f in row if f] for row in tables)][::-1]
-
-
-def _is_header(line: str) -> bool:
-    return any(map(header_columns, _readings(line)))
-
-
-def _idf_row(line: str) -> tuple[str, float] | None:
-    for fields in _readings(line):
-        for word, number in (fields, fields[::-1]) if len(fields) == 2 else ():
-            try:
-                if math.isfinite(float(number)):
-                    return word, float(number)
-            except ValueError:
-                continue
-    return None
+_get_abs_path = os.path.abspath
 
 
 @cache
@@ -58,29 +24,55 @@ def _shipped_idf() -> dict[str, float]:
     return dict(zip(fields[::2], map(float, fields[1::2]), strict=True))
 
 
-class TFIDF(KeywordExtractor):
-    """`idf_freq` and `median_idf`, which unknown words get, load when first used."""
+class IDFLoader:
+    """A table and its median, which unknown words get."""
 
+    def __init__(self, idf_path: StrPath | None = None) -> None:
+        self.path: StrPath = ""
+        self.idf_freq: dict[str, float] = {}
+        self.median_idf = 0.0
+        if idf_path:
+            self.set_new_path(idf_path)
+
+    def set_new_path(self, new_idf_path: StrPath, *, encoding: str = "utf-8") -> None:
+        if Path(new_idf_path) == DEFAULT_IDF:
+            table = dict(_shipped_idf())
+        else:
+            from seg.formats.tables import read_idf
+
+            table = read_idf(new_idf_path, encoding)
+        self.path, self.idf_freq = new_idf_path, table
+        self.median_idf = sorted(table.values())[len(table) // 2]
+
+    def get_idf(self) -> tuple[dict[str, float], float]:
+        return self.idf_freq, self.median_idf
+
+
+class TFIDF(KeywordExtractor):
+    """`idf_loader`, and from it `idf_freq` and `median_idf`, load when first used."""
+
+    idf_loader: IDFLoader
     idf_freq: dict[str, float]
     median_idf: float
 
     def __init__(self, idf_path: StrPath | None = None) -> None:
         super().__init__()
-        self.tokenizer: Any = compat.dt
+        self.tokenizer: Any = dt
         self.postokenizer: Any = posseg.dt
         if idf_path is not None:
             self.set_idf_path(idf_path)
 
     def __getattr__(self, name: str) -> Any:
-        if name == "idf_freq":
-            return vars(self).setdefault(name, dict(_shipped_idf()))
-        if name == "median_idf":
-            return vars(self).setdefault(name, _median(_shipped_idf()))
+        if name == "idf_loader":
+            return vars(self).setdefault(name, IDFLoader(DEFAULT_IDF))
+        if name in ("idf_freq", "median_idf"):
+            return vars(self).setdefault(name, getattr(self.idf_loader, name))
         raise AttributeError(name)
 
     def set_idf_path(self, idf_path: StrPath, *, encoding: str = "utf-8") -> None:
-        self.idf_freq = read_idf(idf_path, encoding)
-        self.median_idf = _median(self.idf_freq)
+        loader = vars(self).get("idf_loader") or IDFLoader()
+        loader.set_new_path(idf_path, encoding=encoding)
+        self.idf_loader, (self.idf_freq, self.median_idf) = loader, loader.get_idf()
 
     def extract_tags(
         self,
@@ -108,7 +100,3 @@ class TFIDF(KeywordExtractor):
         if allowPOS and withFlag:
             weights = by_pair(weights, pairs)
         return best_first(weights, topK, withWeight)
-
-
-def _median(table: dict[str, float]) -> float:
-    return sorted(table.values())[len(table) // 2]

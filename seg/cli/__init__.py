@@ -8,17 +8,17 @@ import warnings
 from collections.abc import Sequence
 from importlib import import_module
 
-from seg.extras import MissingExtra
+from seg.support.extras import MissingExtra
 
 # Each command's module is imported only when it is asked for.
 COMMANDS = {
     "evaluate": "inspect",
     "explain": "inspect",
     "discover": "inspect",
-    "train": "learn",
-    "embed": "learn",
-    "label": "learn",
-    "teach": "learn",
+    "train": "training",
+    "embed": "training",
+    "label": "training",
+    "teach": "training",
 }
 
 

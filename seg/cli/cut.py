@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 import heapq
-import json
+import os
+import re
 import warnings
-from argparse import Namespace
 from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import partial
-from itertools import accumulate, chain, pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 import seg
-from seg.batch import count_workers
 from seg.cli import COMMANDS
 from seg.cli.options import (
     add_tokenizer_options,
@@ -24,9 +22,11 @@ from seg.cli.options import (
     positive,
     write,
 )
-from seg.engine.modes import ALL, WORDS
-from seg.posseg import POSTokenizer
+from seg.cli.rendering import Renderer
+from seg.support.threads import count_workers
 from seg.tokenizer import Tokenizer
+
+_BARE = {"-d": "--delimiter= ", "--delimiter": "--delimiter= ", "-p": "--pos=_", "--pos": "--pos=_"}
 
 
 def cut(arguments: list[str]) -> None:
@@ -45,59 +45,47 @@ def cut(arguments: list[str]) -> None:
     add("-q", "--quiet", action="store_true", help="no progress bar and no warnings")
     add("-V", "--version", action="version", version=f"seg {seg.__version__}")
     add_tokenizer_options(parser)
-    options = parser.parse_intermixed_args(arguments)
+    options = parser.parse_intermixed_args(_with_files_apart(arguments))
     if options.quiet:
         warnings.simplefilter("ignore")
-    tokenizer = make_tokenizer(options)
+    tokenizer = make_tokenizer(options, options.files or ["-"])
     batches = line_batches(options.files, options.encoding, options.quiet)
     if options.least_sure:
         write(_least_sure(tokenizer, chain.from_iterable(batches), options.least_sure))
     else:
-        _stream(partial(_format, tokenizer, options), batches, count_workers(options.workers))
+        _stream(Renderer(tokenizer, options).batch, batches, count_workers(options.workers))
 
 
-def _stream(format: Callable[[list[str]], str], batches: Iterable[list[str]], workers: int) -> None:
+def _with_files_apart(arguments: list[str]) -> list[str]:
+    """A file's name after a bare -d or -p is not the delimiter."""
+    return [
+        _BARE[argument] if argument in _BARE and _names_a_file(following) else argument
+        for argument, following in pairwise([*arguments, ""])
+    ]
+
+
+def _names_a_file(text: str) -> bool:
+    exists = os.path.exists(text) and not os.path.isdir(text) and any(map(str.isalnum, text))
+    return exists or bool(re.search(r"\w\.[A-Za-z]\w*$", text))
+
+
+def _stream(
+    render: Callable[[list[Any]], Iterable[str]], batches: Iterable[list[Any]], workers: int
+) -> None:
     """Write each batch as soon as it is done, even while reading blocks, as it does on a pipe."""
+
+    def write_out(rendered: Future[Iterable[str]]) -> None:
+        for text in rendered.result():
+            write(text)
+
     pending: deque[Future[None]] = deque()
     with ThreadPoolExecutor(1) as writer, ThreadPoolExecutor(workers) as cutters:
         for lines in batches:
-            pending.append(
-                writer.submit(lambda f: write(f.result()), cutters.submit(format, lines))
-            )
+            pending.append(writer.submit(write_out, cutters.submit(render, lines)))
             while pending and (pending[0].done() or len(pending) > 2 * workers):
                 pending.popleft().result()
         for written in pending:
             written.result()
-
-
-def _format(tokenizer: Tokenizer, options: Namespace, lines: list[str]) -> str:
-    rows: Iterable[str]
-    if options.jsonl:
-        records = ({"text": line, "tokens": _tokens(tokenizer, options, line)} for line in lines)
-        rows = (json.dumps(record, ensure_ascii=False) for record in records)
-    elif options.pos is not None:
-        tagged = (POSTokenizer(tokenizer).cut(line, not options.no_hmm) for line in lines)
-        rows = (
-            options.delimiter.join([pair.word + options.pos + pair.flag for pair in pairs])
-            for pairs in tagged
-        )
-    else:
-        words = tokenizer.cut_batch(lines, 1, cut_all=options.cut_all, HMM=not options.no_hmm)
-        rows = map(options.delimiter.join, words)
-    return "\n".join(rows) + "\n"
-
-
-def _tokens(tokenizer: Tokenizer, options: Namespace, line: str) -> list[dict[str, Any]]:
-    if options.pos is not None:
-        pairs = POSTokenizer(tokenizer).lcut(line, not options.no_hmm)
-        spans = pairwise(accumulate((len(pair.word) for pair in pairs), initial=0))
-        return [
-            {"word": pair.word, "start": start, "end": end, "tag": pair.flag}
-            for pair, (start, end) in zip(pairs, spans, strict=True)
-        ]
-    pipeline = tokenizer.pipeline((ALL, False) if options.cut_all else (WORDS, not options.no_hmm))
-    rows = pipeline.each(line, rows=True)
-    return [{"word": word, "start": start, "end": end} for word, start, end in rows]
 
 
 def _least_sure(tokenizer: Tokenizer, lines: Iterable[str], count: int) -> str:

@@ -5,9 +5,6 @@ from __future__ import annotations
 import os
 from itertools import chain
 
-import seg.discover
-import seg.evaluate
-import seg.explain
 from seg.cli.options import (
     add_tokenizer_options,
     line_batches,
@@ -16,8 +13,13 @@ from seg.cli.options import (
     positive,
     write,
 )
-from seg.corpus import FORMATS, read_corpus
-from seg.files import check_output, write_text
+from seg.formats.corpus import FORMATS, corpus_files, read_corpus
+from seg.runtime.segmenter import state_of
+from seg.support.han import has_han
+from seg.support.outputs import write_text
+from seg.tools import discover as discovery
+from seg.tools import evaluate as evaluation
+from seg.tools import explain as explanation
 
 
 def evaluate(arguments: list[str]) -> None:
@@ -26,15 +28,15 @@ def evaluate(arguments: list[str]) -> None:
     parser.add_argument("--format", choices=FORMATS, help="default: as most lines are")
     add_tokenizer_options(parser)
     options = parser.parse_args(arguments)
-    tokenizer = make_tokenizer(options)
-    known = tokenizer.known_words()
+    tokenizer = make_tokenizer(options, corpus_files(options.gold))
+    state = state_of(tokenizer)
 
     def is_known(word: str) -> bool:
-        is_han = any("\u3400" <= character <= "\u9fff" for character in word)
-        return not is_han or known.lexicon.count(word) > 0 or known.user.label(word) is not None
+        is_listed = state.lexicon.count(word) > 0 or state.user.kind(word) is not None
+        return is_listed or not has_han(word)
 
     corpus = read_corpus(options.gold, format=options.format, encoding=options.encoding)
-    scores = seg.evaluate.evaluate(tokenizer.lcut, (s.words for s in corpus), is_known)
+    scores = evaluation.evaluate(tokenizer.lcut, (s.words for s in corpus), is_known)
     unknown = "-" if scores.unknown_recall is None else f"{scores.unknown_recall:.2f}"
     write(
         f"precision       {scores.precision:6.2f}\n"
@@ -51,13 +53,13 @@ def explain(arguments: list[str]) -> None:
     parser.add_argument("-w", "--word", action="append", default=[], help="add a user word")
     add_tokenizer_options(parser)
     options = parser.parse_args(arguments)
-    tokenizer = make_tokenizer(options)
+    is_file = options.text == "-" or os.path.isfile(options.text)
+    tokenizer = make_tokenizer(options, [options.text] * is_file)
     for word in options.word:
         tokenizer.add_word(word, force=options.force)
-    is_file = options.text == "-" or os.path.isfile(options.text)
     batches = line_batches([options.text], options.encoding) if is_file else [[options.text]]
     for line in chain.from_iterable(batches):
-        write(seg.explain.explain(tokenizer, line) + "\n" * (1 + is_file))
+        write(explanation.explain(tokenizer, line) + "\n" * (1 + is_file))
 
 
 def discover(arguments: list[str]) -> None:
@@ -67,10 +69,9 @@ def discover(arguments: list[str]) -> None:
     parser.add_argument("-o", "--output", help="default: standard output")
     add_tokenizer_options(parser)
     options = parser.parse_intermixed_args(arguments)
-    if options.output:
-        check_output(options.output, [*options.files, *options.user_dict, options.dict])
+    tokenizer = make_tokenizer(options, options.files or ["-"], options.output)
     lines = chain.from_iterable(line_batches(options.files, options.encoding))
-    words = seg.discover.discover(make_tokenizer(options), lines)[: options.top]
+    words = discovery.discover(tokenizer, lines)[: options.top]
     text = "".join(f"{word} {count}\n" for word, count in words)
     if options.output:
         write_text(options.output, text)

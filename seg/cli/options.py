@@ -11,7 +11,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from seg.files import undecodable
+from seg.support.files import undecodable
+from seg.support.outputs import STANDARD_INPUT, STANDARD_OUTPUT, Place, check_outputs
 from seg.tokenizer import Tokenizer
 
 _READ_SIZE = 1 << 17
@@ -24,7 +25,7 @@ def positive(text: str) -> int:
     return int(text)
 
 
-def _encoding(name: str) -> str:
+def known_encoding(name: str) -> str:
     try:
         "a".encode(name)
     except LookupError:
@@ -35,7 +36,7 @@ def _encoding(name: str) -> str:
 def make_parser(command: str, description: str, **details: Any) -> ArgumentParser:
     parser = ArgumentParser(f"seg {command}".strip(), description=description, **details)
     parser.add_argument(
-        "--encoding", default="utf-8", type=_encoding, help="of the text read (default: utf-8)"
+        "--encoding", default="utf-8", type=known_encoding, help="of the text (default: utf-8)"
     )
     return parser
 
@@ -44,22 +45,25 @@ def add_tokenizer_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("-D", "--dict", help="replace the main dictionary")
     add("-u", "--user-dict", action="append", default=[], help="add a user dictionary; repeatable")
-    add("--dict-encoding", type=_encoding, help="of the dictionaries (default: as --encoding)")
+    add("--dict-encoding", default="utf-8", type=known_encoding, help="default: utf-8")
     add("--force", action="store_true", help="let user words overrule the network")
     add("--standard", default="default", help="default, pku or ud")
     add("--model", help="a model made by seg train")
     add("--keep-urls", action="store_true", help="keep URLs and e-mail addresses whole")
 
 
-def make_tokenizer(options: Namespace) -> Tokenizer:
+def make_tokenizer(options: Namespace, inputs: Sequence[Place], output: Place = None) -> Tokenizer:
+    """First make sure that the output, or else standard output, is none of the files read."""
+    read = [STANDARD_INPUT if name == "-" else name for name in inputs]
+    read += [*options.user_dict, options.dict, options.model]
+    check_outputs([output or STANDARD_OUTPUT], read)
     tokenizer = Tokenizer(
         standard=options.standard, model=options.model, keep_urls=options.keep_urls
     )
-    encoding = options.dict_encoding or options.encoding
     if options.dict:
-        tokenizer.set_dictionary(options.dict, encoding=encoding)
+        tokenizer.set_dictionary(options.dict, encoding=options.dict_encoding)
     for path in options.user_dict:
-        tokenizer.load_userdict(path, force=options.force, encoding=encoding)
+        tokenizer.load_userdict(path, force=options.force, encoding=options.dict_encoding)
     return tokenizer
 
 
@@ -94,7 +98,7 @@ def _batches(
             *lines, rest = decoder.decode(data, final=not data).split("\n")
         except UnicodeDecodeError as error:
             raise undecodable(name, error, number) from None
-        if not data and (rest or any(unfinished)):
+        if not data and (rest or (any(unfinished) and not lines)):
             lines.append(rest)
         if lines:
             lines[0], unfinished = "".join([*unfinished, lines[0]]), []

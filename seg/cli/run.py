@@ -6,7 +6,7 @@ import os
 import runpy
 import sys
 
-from seg.compat import SHIM, install_as_jieba
+from seg.compat.importer import SHIM, install_as_jieba
 
 _USAGE = """usage: seg run SCRIPT [ARGUMENT ...]
        seg run -m MODULE [ARGUMENT ...]

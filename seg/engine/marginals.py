@@ -1,66 +1,109 @@
-"""The CRF's probability of each tag and of each word, under the constraints on the gaps."""
+"""The CRF's probability of each label and of each word, under the constraints on the gaps."""
 
 import math
 
+import numpy as np
+
 from seg.engine.network import Head
 from seg.engine.vectors import GATE_ONE
-from seg.engine.viterbi import B, E, M, S
-from seg.native.kernel import helper, kernel
-from seg.text.piece import CUT, JOIN, Piece
+from seg.engine.viterbi import IMPOSSIBLE
+from seg.model.labels import POSITIONS, B, E, M, S
+from seg.native.kernel import helper
+from seg.native.struct import Floats, Struct
+from seg.workspace.piece import Piece
+from seg.workspace.stage import stage
 
-# A row of `piece.sums`: log sums over the paths up to and including the step before this gap,
-# then over the paths from this gap on; both by the tag of that step.
-ROW, BACKWARD = 8, 4
-_NEVER = -1e30
+_FLOOR = -120.0  # no legal score counts as further below the best, so that no sum can vanish
 
 
-@helper
-def _move(head: Head, piece: Piece, before: int, tag: int, step: int) -> float:
-    """The score of reaching `tag` at `step`. Past the last step there is only S."""
-    starts_word = tag in (B, S)
-    gap = piece.gaps[step]
-    if starts_word != (before >= E) or (gap >= JOIN if starts_word else gap == CUT):
-        return _NEVER
-    if step == piece.steps:
-        return float(head.transitions[4 * before + S] / GATE_ONE if tag == S else _NEVER)
-    return float((head.transitions[4 * before + tag] + piece.scores[4 * step + tag]) / GATE_ONE)
+class Odds(Struct):
+    head: Head
+    moves: Floats  # (from, to) the exponentials of the head's
+
+
+def make_odds(head: Head) -> Odds:
+    weights = np.exp(np.maximum((head.moves - head.moves.max()) / GATE_ONE, _FLOOR))
+    return Odds(head=head, moves=weights * (head.moves > IMPOSSIBLE))
 
 
 @helper
-def _log_add(a: float, b: float) -> float:
-    low, high = min(a, b), max(a, b)
-    return high + math.log1p(math.exp(low - high)) if low > high - 40 else high
+def _store_scaled(sums: Floats, at: int, b: float, m: float, e: float, s: float) -> None:
+    scale = 1 / (b + m + e + s)
+    sums[at + B], sums[at + M], sums[at + E], sums[at + S] = (
+        b * scale,
+        m * scale,
+        e * scale,
+        s * scale,
+    )
 
 
-@kernel
-def weigh_words(head: Head, piece: Piece) -> None:
-    """Fill `piece.sums`, and `piece.word_probabilities` for the words just listed."""
-    sums, steps = piece.sums, piece.steps
-    for tag in range(4):
-        sums[tag] = 0 if tag == S else _NEVER
-        sums[ROW * (steps + 1) + BACKWARD + tag] = 0
-    for step in range(steps + 1):
-        gap = steps - step
-        for tag in range(4):
-            forward = backward = _NEVER
-            for other in range(4):
-                reaching = sums[ROW * step + other] + _move(head, piece, other, tag, step)
-                forward = _log_add(forward, reaching)
-                leaving = sums[ROW * (gap + 1) + BACKWARD + other] + _move(
-                    head, piece, tag, other, gap
-                )
-                backward = _log_add(backward, leaving)
-            sums[ROW * (step + 1) + tag], sums[ROW * gap + BACKWARD + tag] = forward, backward
+@helper
+def _sum_paths(piece: Piece, odds: Odds) -> None:
+    """Row r of `forward` is over the paths before row r; of `backward`, over those after it."""
+    run, moves, penalties = piece.cutting, odds.moves, odds.head.penalties
+    weights, forward = piece.marginals.weights, piece.marginals.forward
+    backward = piece.marginals.backward
+    _store_scaled(forward, 0, 0.0, 0.0, 0.0, 1.0)
+    for row in range(run.rows):
+        at, allowed = POSITIONS * row, POSITIONS * run.constraints[row]
+        top = IMPOSSIBLE
+        for label in range(POSITIONS):
+            top = max(top, run.scores[at + label] + penalties[allowed + label])
+        for label in range(POSITIONS):
+            below = max((run.scores[at + label] - top) / GATE_ONE, _FLOOR)
+            weights[at + label] = 0.0 if penalties[allowed + label] else math.exp(below)
+        b, m, e, s = forward[at + B], forward[at + M], forward[at + E], forward[at + S]
+        _store_scaled(
+            forward, at + POSITIONS,
+            (e * moves[4 * E + B] + s * moves[4 * S + B]) * weights[at + B],
+            (b * moves[4 * B + M] + m * moves[4 * M + M]) * weights[at + M],
+            (b * moves[4 * B + E] + m * moves[4 * M + E]) * weights[at + E],
+            (e * moves[4 * E + S] + s * moves[4 * S + S]) * weights[at + S],
+        )  # fmt: skip
+    b, m, e, s = 0.0, 0.0, 0.0, 1.0
+    for at in range(POSITIONS * (run.rows - 1), -1, -POSITIONS):
+        _store_scaled(
+            backward, at,
+            m * moves[4 * B + M] + e * moves[4 * B + E],
+            m * moves[4 * M + M] + e * moves[4 * M + E],
+            b * moves[4 * E + B] + s * moves[4 * E + S],
+            b * moves[4 * S + B] + s * moves[4 * S + S],
+        )  # fmt: skip
+        b, m = backward[at + B] * weights[at + B], backward[at + M] * weights[at + M]
+        e, s = backward[at + E] * weights[at + E], backward[at + S] * weights[at + S]
 
-    word, end = piece.words, piece.kept
-    for first in range(piece.kept - 1, -1, -1):
-        if not piece.boundaries[first] or not piece.boundaries[piece.kept]:
-            continue
-        tag = S if end == first + 1 else B
-        total = sums[ROW * (first + 1) + tag]
-        for step in range(first + 1, end):
-            before, tag = tag, E if step == end - 1 else M
-            total += _move(head, piece, before, tag, step)
-        total += sums[ROW * end + BACKWARD + tag] - sums[BACKWARD + S]
-        word, end = word - 1, first
-        piece.word_probabilities[word] = min(math.exp(total), 1.0)
+
+@helper
+def label_chance(piece: Piece, row: int, label: int) -> float:
+    forward, backward, at = piece.marginals.forward, piece.marginals.backward, POSITIONS * row
+    total = 0.0
+    for other in range(POSITIONS):
+        total += forward[at + POSITIONS + other] * backward[at + other]
+    return float(forward[at + POSITIONS + label] * backward[at + label] / total)
+
+
+@stage(
+    reads="steps.count boundaries cutting.rows cutting.steps cutting.scores cutting.constraints",
+    writes="marginals chances",
+)
+def weigh_chances(piece: Piece, odds: Odds) -> None:
+    """A word's first step gets its label's probability; each later one, its label's given the last.
+
+    For 生命, those are P(生 is B) and P(命 is E | 生 is B), and their product is the word's.
+    """
+    run, weights, backward = piece.cutting, piece.marginals.weights, piece.marginals.backward
+    _sum_paths(piece, odds)
+    for step in range(piece.steps.count):
+        piece.chances[step] = 1.0
+    last = S
+    for row in range(run.rows):
+        step, at = run.steps[row], POSITIONS * row
+        ends = piece.boundaries[step + 1]
+        if piece.boundaries[step]:
+            last = S if ends else B
+            piece.chances[step] = label_chance(piece, row, last)
+        else:
+            goes_on = odds.moves[4 * last + M] * weights[at + M] * backward[at + M]
+            stops = odds.moves[4 * last + E] * weights[at + E] * backward[at + E]
+            last = E if ends else M
+            piece.chances[step] = (stops if ends else goes_on) / (stops + goes_on)

@@ -1,10 +1,9 @@
-"""The BiLSTM and its BMES scores, in integers."""
+"""A BiLSTM and its scores, in integers. These stages run every network."""
 
 from seg.engine.vectors import (
-    BLOCK,
     GATES,
-    GROUP,
-    add_rows,
+    UNITS,
+    add_row,
     append_features,
     copy_bytes,
     gate_sums,
@@ -13,114 +12,122 @@ from seg.engine.vectors import (
     show_cells,
     step_cells,
 )
-from seg.lexicon.table import prefetch
-from seg.native.kernel import kernel
+from seg.lexicon.hashing import prefetch
+from seg.model.rows import copy_features
 from seg.native.struct import Bytes, Int8s, Int16s, Int32s, Int64s, Struct
-from seg.text.piece import FEATURES, PAD, STEPS, Piece
-from seg.text.units import EDGE
+from seg.workspace.piece import FEATURES, STEPS, Run
+from seg.workspace.stage import stage
 
 
 class Network(Struct):
-    """Widths are padded: `hidden` to BLOCK and `bigram_width` to COPY."""
+    """Widths are padded: `hidden` to UNITS, and vectors to COPY."""
 
     layers: int
     hidden: int
-    character_reach: int
-    bigram_reach: int
-    bigram_width: int
-    feature_inputs: int
-    character_gates: Int16s  # (ids, window, 2, blocks, GATES) embeddings times input weights
-    bigram_embeddings: Bytes  # (bigram ids, bigram_width)
+    lookups: int
+    small_lookups: int  # the first columns of ids, which index `gate_rows`
+    input_size: int  # the bytes of the other columns' vectors, and of the features
+    features_in: int
+    origins: Int64s  # (lookups) where each column's table starts
+    widths: Int64s  # (lookups) the size of a row of it
+    gate_rows: Int16s  # rows of (2, blocks, GATES): embeddings times input weights
+    vectors: Bytes
     weights: Int8s  # for each layer: (2, blocks, inputs / GROUP, GATES, GROUP)
     biases: Int32s  # (layers, 2, blocks, GATES)
     shifts: Int32s  # the same; each gate's sum is shifted right into Q10
 
 
 class Head(Struct):
+    labels: int  # padded to a multiple of four
+    outside: int  # the label that stands before and after every run
     width: int  # of a row of states
+    features_out: int
     weights: Int16s
     biases: Int32s
-    transitions: Int64s  # (from, to)
-    tolerance: int
+    moves: Int64s  # (from, to); IMPOSSIBLE where a move is illegal
+    moves_back: Int64s  # (to, from)
+    penalties: Int64s  # (constraints, labels) 0 or IMPOSSIBLE
 
 
-@kernel
-def embed(network: Network, piece: Piece) -> None:
-    """Gather the bigram vectors, so that a step's window of them is one run of bytes."""
-    width, embeddings = network.bigram_width, network.bigram_embeddings
-    bigrams, bigram_ids = piece.bigrams, piece.bigram_ids
-    character_gates, ids = network.character_gates, piece.ids
-    character_size = (2 * network.character_reach + 1) * 8 * network.hidden
-    for row in range(PAD - network.bigram_reach, PAD + piece.steps + network.bigram_reach - 1):
-        copy_bytes(bigrams, row * width, embeddings, bigram_ids[row] * width, width)
-        for gate in range(0, 2 * GATES, BLOCK):  # a block of one gate fills a cache line
-            prefetch(character_gates, ids[row] * character_size + gate)
+@stage(reads="rows ids features", writes="inputs")
+def embed(run: Run, network: Network) -> None:
+    """Gather each row's 7-bit inputs into one run of bytes."""
+    ids, lookups, size, at = run.ids, network.lookups, network.input_size, 0
+    for column in range(lookups):
+        origin, width = network.origins[column], network.widths[column]
+        if column < network.small_lookups:
+            for row in range(run.rows):
+                start = origin + ids[row * lookups + column] * width
+                for gate in range(0, 2 * GATES, UNITS):  # a block of one gate fills a cache line
+                    prefetch(network.gate_rows, start + gate)
+        else:
+            for row in range(run.rows):
+                start = origin + ids[row * lookups + column] * width
+                copy_bytes(run.inputs, row * size + at, network.vectors, start, width)
+            at += width
+    for row in range(run.rows * network.features_in):
+        copy_features(run.inputs, row * size + at, run.features, row * FEATURES)
 
 
-@kernel
-def run_lstm(network: Network, piece: Piece) -> None:
-    """Fill `piece.states`.
-
-    The two directions take turns, and a block's output is worked out one turn late, beside the
+@stage(reads="rows breaks ids inputs", writes="states", scratch="cells layers")
+def run_lstm(run: Run, network: Network) -> None:
+    """The two directions take turns, and a block's output is worked out one turn late, beside the
     next block's sums. That way the processor never waits for a whole chain of activations.
     """
     weights, biases, shifts = network.weights, network.biases, network.shifts
-    outputs, cells, states, features = piece.outputs, piece.cells, piece.states, piece.features
-    symbols, ids, character_gates = piece.symbols, piece.ids, network.character_gates
-    steps, hidden = piece.steps, network.hidden
-    blocks, row = hidden // BLOCK, 2 * hidden
-    state_row = row + BLOCK
+    outputs, cells, states, rows = run.layers, run.cells, run.states, run.rows
+    hidden = network.hidden
+    blocks, row_size = hidden // UNITS, 2 * hidden
+    state_size = row_size + UNITS
 
-    # The first layer reads bigrams, features and characters; later ones, the layer below.
-    inputs, input_row = piece.bigrams, network.bigram_width
-    input_at = (PAD - network.bigram_reach) * input_row
-    input_size = 2 * network.bigram_reach * input_row
-    feature_size, window = network.feature_inputs, 2 * network.character_reach + 1
-    id_at, weight_at = PAD - network.character_reach, 0
-    for layer in range(network.layers):
-        output_at = ((layer & 1) * (STEPS + 2) + 1) * row
-        block_weights = (input_size + feature_size + hidden) * GATES
+    # The first layer reads the embeddings; later ones, the layer below.
+    inputs, input_at, input_size = run.inputs, 0, network.input_size
+    small_lookups, weight_at = network.small_lookups, 0
+    for layer in range(network.layers if rows else 0):
+        output_at = ((layer & 1) * (STEPS + 2) + 1) * row_size
+        block_weights = (input_size + hidden) * GATES
         late_column, late_output, late_state = 0, output_at, 0
-        for time in range(-1, steps):
+        for time in range(-1, rows):
             block = 0
             while block < 2 * blocks:
                 backward = block >= blocks
-                step = steps - 1 - time if backward else time
-                column = block * BLOCK
-                here = output_at + step * row + column
-                state_at = max(step, 0) * state_row + column
-                if time < 0 or symbols[step] == EDGE:
+                row = rows - 1 - time if backward else time
+                column = block * UNITS
+                here = output_at + row * row_size
+                if time < 0 or run.breaks[row]:
                     show_cells(cells, late_column, outputs, late_output, states, late_state)
                     reset_cells(cells, column)
                 else:
-                    before = output_at + step * row + (row + hidden if backward else -row)
                     gates = gate_sums(
                         weights, biases, shifts, layer * 2 * blocks + block,
                         weight_at + block * block_weights,
-                        inputs, input_at + step * input_row, input_size,
-                        features, step * FEATURES, feature_size,
-                        outputs, before, hidden,
+                        inputs, input_at + row * input_size, input_size,
+                        outputs, here + (row_size + hidden if backward else -row_size), hidden,
                     )  # fmt: skip
-                    if layer == 0:
-                        gates = add_rows(
-                            gates, character_gates, block * GATES, 2 * blocks * GATES,
-                            ids, id_at + step, window,
-                        )  # fmt: skip
+                    for lookup in range(small_lookups):
+                        start = run.ids[row * network.lookups + lookup] * (2 * blocks * GATES)
+                        start += network.origins[lookup] + block * GATES
+                        gates = add_row(gates, network.gate_rows, start)
                     show_cells(cells, late_column, outputs, late_output, states, late_state)
                     step_cells(gates, cells, column)
-                late_column, late_output, late_state = column, here, state_at
+                late_column, late_output = column, here + column
+                late_state = max(row, 0) * state_size + column
                 block += 1
         show_cells(cells, late_column, outputs, late_output, states, late_state)
         weight_at += 2 * blocks * block_weights
-        inputs, input_row, input_at, input_size = outputs, row, output_at, row
-        feature_size = GROUP
+        inputs, input_at, input_size, small_lookups = outputs, output_at, row_size, 0
 
 
-@kernel
-def score(head: Head, piece: Piece) -> None:
-    """Join the features to the states, and fill `piece.scores`."""
-    states, features, scores = piece.states, piece.features, piece.scores
-    width, weights, biases = head.width, head.weights, head.biases
-    for step in range(piece.steps):
-        append_features(states, (step + 1) * width - BLOCK, features, step * FEATURES)
-        project(scores, 4 * step, biases, 0, weights, 0, states, step * width, width)
+@stage(reads="rows features", updates="states", writes="scores")
+def score(run: Run, head: Head) -> None:
+    """Join the features to the states, and give each row a score for each label."""
+    width, labels = head.width, head.labels
+    size = width if head.features_out else width - UNITS
+    for row in range(run.rows):
+        if head.features_out:
+            append_features(run.states, (row + 1) * width - UNITS, run.features, row * FEATURES)
+        for label in range(0, labels, 4):
+            project(
+                run.scores, row * labels + label, head.biases, label, head.weights, label * width,
+                run.states, row * width, size,
+            )  # fmt: skip

@@ -1,272 +1,195 @@
-"""Run a list of stages over text, piece by piece.
+"""A checked list of stages, and the ways to run it: on a short text, a long one, or many."""
 
-A stage is a kernel and the Struct that it takes beside the piece. Stages are called by address,
-so each is compiled once, and only when some way of cutting first needs it.
-"""
+from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from seg.engine.results import PLAIN, WITH_SPAN, result_list
-from seg.native.cpython import (
-    acquire_gil,
-    add_reference,
-    as_builtin,
-    copy_codes,
-    release_gil,
-    string_length,
-    value_of,
-)
-from seg.native.emitter import Emitter
-from seg.native.kernel import Kernel, helper, kernel, primitive
-from seg.native.struct import Int32s, Int64s, Struct
+from seg.engine.driver import WHOLE_PIECE, Job, Program, cut_block, cut_short, list_text
+from seg.engine.results import PLAIN, make_form
+from seg.native.cpython import as_builtin
+from seg.native.struct import Floats, Int32s, Int64s, Struct
+from seg.support.lock import LOCK
 from seg.text.characters import SEPARATOR, encode
-from seg.text.piece import BLOCK, SHORT_TEXT, STEPS, Piece, new_piece
+from seg.text.patterns import Patterns
+from seg.workspace.piece import SHORT_TEXT, WORDS_PER_BLOCK, Output, Piece, Text
+from seg.workspace.stage import BoundStage, check_order
 
-Stage = tuple[Kernel[..., None], Struct]
-
-_KEEP_GIL_BELOW = 64  # characters; getting the GIL back can take longer than cutting them
-_CURSOR = ("text", "position", "word_start", "covered")
-_SHARED_PIECES = 8
+USUAL_WIDTH = 256  # all networks up to this width share their pieces
+_MOST_SHARED_PIECES = 64
+_NOTHING = np.zeros(0, np.int64)
 
 
-class Block(NamedTuple):
-    """Consecutive words. Offsets count characters from the start of the first text."""
+class Found(NamedTuple):
+    """Consecutive words. Tags and chances are empty unless the pipeline gives them."""
 
-    results: list[Any]
     starts: Int64s
     ends: Int64s
+    tags: Int32s
+    chances: Floats
 
 
 class _Pool:
-    """Pieces of one width. They are never freed, so their cached strings need no care."""
+    """Pieces of one width. There are only as many as have been needed at once."""
 
     def __init__(self, width: int) -> None:
         self.width = width
-        self.idle: list[Piece] = []
-        # Addresses of the pieces that kernels take for themselves; 0 while one is in use.
-        self.shared = np.zeros(_SHARED_PIECES, np.int64)
-        self._owned = [new_piece(width) for _ in self.shared]
-        self.shared[:] = [piece.address for piece in self._owned]
+        self.idle: list[Piece] = []  # for Python to borrow
+        self.shared = np.zeros(_MOST_SHARED_PIECES, np.int64)  # for `cut_short` to borrow
+        self._owned: list[Piece] = []
+
+    def share_another(self) -> None:
+        with LOCK:
+            if not self.shared.any() and len(self._owned) < len(self.shared):
+                self._owned.append(Piece.allocate(self.width))
+                self.shared[len(self._owned) - 1] = self._owned[-1].address
 
 
 _pool = cache(_Pool)
 
 
-class _Program(Struct):
-    stages: Int64s  # (stages, 2) addresses of the kernel and of its Struct
-    pieces: Int64s
-    margin: int
-    form: int
-    none: int  # the address of None
-
-
-@primitive
-def _call(emit: Emitter, function: Any, struct: Any, piece: Any) -> None:
-    signature = emit.ir.FunctionType(emit.ir.VoidType(), [piece.type, piece.type])
-    arguments = [emit.builder.inttoptr(struct, piece.type), piece]
-    emit.builder.call(emit.builder.inttoptr(function, signature.as_pointer()), arguments)
-
-
-@primitive
-def _program_at(emit: Emitter, address: Any) -> _Program:
-    return emit.builder.inttoptr(address, emit.word.as_pointer())
-
-
-@primitive
-def _piece_at(emit: Emitter, address: Any) -> Piece:
-    return emit.builder.inttoptr(address, emit.word.as_pointer())
-
-
-@primitive
-def _exchange(emit: Emitter, array: Any, index: Any, value: Any) -> Any:
-    return emit.builder.atomic_rmw("xchg", array.pointer(index, 1), value, "acq_rel")
-
-
-@helper
-def _cut_text(program: _Program, piece: Piece) -> None:
-    stages = program.stages
-    while piece.position < piece.end and piece.words < BLOCK:
-        for at in range(0, len(stages), 2):
-            _call(stages[at], stages[at + 1], piece)
-
-
-@kernel
-def _cut_short(program_address: object, text: str) -> Any:
-    """Return the results, or None if the text is too long or every shared piece is in use."""
-    program, length = _program_at(value_of(program_address)), string_length(text)
-    if length < 0:
-        return 0
-    for place in range(len(program.pieces) if length <= SHORT_TEXT else 0):
-        address = _exchange(program.pieces, place, 0)
-        if not address:
-            continue
-        piece = _piece_at(address)
-        piece.position = piece.word_start = piece.covered = piece.words = 0
-        piece.end = length
-        copy_codes(text, piece.codes, length)
-        thread = release_gil() if length >= _KEEP_GIL_BELOW else 0
-        _cut_text(program, piece)
-        if thread:
-            acquire_gil(thread)
-        finished = piece.position == length  # full mode can outgrow a block
-        results = result_list(piece, program.form, 0) if finished else 0
-        _exchange(program.pieces, place, address)
-        if finished:
-            return results
-        break
-    add_reference(program.none)
-    return program.none
-
-
-@helper
-def _drop_separators(piece: Piece, first_word: int, earlier: int) -> None:
-    """Count offsets as if there were no separators, of which `earlier` lie before this word."""
-    codes, starts, ends, kept = piece.codes, piece.word_starts, piece.word_ends, first_word
-    for word in range(first_word, piece.words):
-        start = starts[word]
-        starts[kept], ends[kept] = start - earlier, ends[word] - earlier
-        is_separator = codes[start] == SEPARATOR
-        earlier += is_separator
-        kept += 1 - is_separator
-    piece.words = kept
-
-
-@kernel
-def _cut_block(program: _Program, piece: Piece) -> None:
-    """Short texts share a piece, so that their cache misses overlap as a paragraph's do."""
-    piece.words, ends = 0, piece.text_ends
-    while piece.text < len(ends) and piece.words < BLOCK:
-        last, first_word = piece.text, piece.words
-        while last + 1 < len(ends) and ends[last + 1] - piece.position <= STEPS:
-            last += 1
-        piece.end = ends[last]
-        _cut_text(program, piece)
-        if last:
-            _drop_separators(piece, first_word, piece.text * program.margin)
-        if piece.position == piece.end:
-            piece.text = last + 1
-            piece.position = piece.word_start = piece.end + program.margin
-
-
-@kernel
-def _results(piece: Piece, form: int) -> list[Any]:
-    return result_list(piece, form, 0)
-
-
-@kernel
-def _words_until(piece_address: object, end: object) -> list[str]:
-    piece = _piece_at(value_of(piece_address))
-    first, piece.words = piece.words, value_of(end)
-    return result_list(piece, PLAIN, first)
+def _address(struct: Struct | None) -> int:
+    return struct.address if struct else 0
 
 
 class Pipeline:
     """Safe to use from many threads: each call borrows a piece of its own.
 
-    `short_words` and `short_rows` are the fast calls. They give None where `blocks` is needed,
-    and their caller keeps the pipeline alive.
+    `short` is the fast call. It gives None where `gather` is needed, and its caller keeps the
+    pipeline alive.
     """
 
     def __init__(
-        self, stages: Sequence[Stage], width: int, margin: int = 1, row_form: int = WITH_SPAN
+        self,
+        stages: Sequence[BoundStage],
+        *,
+        width: int = USUAL_WIDTH,
+        margin: int = 1,
+        fields: int = PLAIN,
+        tag_names: list[str] | None = None,
+        patterns: Patterns | None = None,
     ) -> None:
-        """`margin` is how many steps the network's window reaches to either side."""
-        self.stages = stages  # keeps their Structs alive
-        self.width, self._margin, self._row_form, self._pool = width, margin, row_form, _pool(width)
-        addresses = np.array([(k.address, struct.address) for k, struct in stages], np.int64)
-        self._programs = [
-            _Program(
-                stages=addresses.ravel(), pieces=self._pool.shared, margin=margin, form=form,
-                none=id(None),
-            )
-            for form in (PLAIN, row_form)
-        ]  # fmt: skip
-        self.short_words, self.short_rows = (
-            as_builtin(_cut_short, p.address) for p in self._programs
-        )
+        """`margin` is how many steps the networks' inputs reach to either side."""
+        check_order(stages)
+        self.stages, self.margin, self.fields, self.patterns = stages, margin, fields, patterns
+        self.tag_names = [] if tag_names is None else tag_names
+        self._pool = _pool(max(width, USUAL_WIDTH))
+        self._gives = set().union(*(bound.stage.gives for bound in stages))
+        table = [
+            (stage.address, Piece.layout[part].word if part else WHOLE_PIECE, _address(struct))
+            for stage, struct, part in stages
+        ]
+        self._program = Program(
+            stages=np.array(table, np.int64).ravel(), pieces=self._pool.shared, margin=margin,
+            form=make_form(fields, self.tag_names), none=id(None),
+        )  # fmt: skip
+        self._pool.share_another()
+        self._short = as_builtin(cut_short, self._program.address)
+        self.short = self._short_unless_matched if patterns else self._short
 
-    def words(self, text: str) -> list[str]:
-        words = self.short_words(text)
-        if words is None:
-            words = []
-            for block in self.blocks(encode(text)):
-                words += block.results
-        return words
+    def _short_unless_matched(self, text: str) -> list[Any] | None:
+        is_plain = len(text) <= SHORT_TEXT and not (self.patterns and self.patterns.spans(text))
+        return self._short(text) if is_plain else None
 
-    def each(self, text: str, rows: bool = False) -> Iterator[Any]:
-        """Yield each word or, with `rows`, its tuple."""
-        results = self.short_rows(text) if rows else self.short_words(text)
-        if results is not None:
-            yield from results
-            return
-        for block in self.blocks(encode(text), form=self._row_form if rows else PLAIN):
-            yield from block.results
+    def results(self, text: str) -> list[Any]:
+        results = self.short(text)
+        return self.gather(text) if results is None else results
 
-    def blocks(
-        self, codes: Int32s, text_ends: Int64s | None = None, form: int | None = PLAIN
-    ) -> Iterator[Block]:
-        """Cut one text, or many laid end to end. Without a `form`, give only offsets."""
-        text_ends = np.array([len(codes)], np.int64) if text_ends is None else text_ends
-        separated = codes
-        if len(text_ends) > 1:
-            separated = np.insert(codes, np.repeat(text_ends[:-1], self._margin), SEPARATOR)
-            text_ends = text_ends + self._margin * np.arange(len(text_ends))
-        cursor = dict.fromkeys(_CURSOR, 0)
-        while cursor["text"] < len(text_ends):
-            with self._piece_over(separated, text_ends) as piece:  # not held between blocks
-                for name, value in cursor.items():
-                    setattr(piece, name, value)
-                _cut_block(self._programs[0], piece)
-                cursor = {name: getattr(piece, name) for name in _CURSOR}
-                piece.codes = codes
-                block = Block(
-                    [] if form is None else _results(piece, form),
-                    piece.word_starts[: piece.words].copy(),
-                    piece.word_ends[: piece.words].copy(),
-                )
-            yield block
+    def gather(self, text: str) -> list[Any]:
+        results = []
+        for block in self.blocks(text):
+            results += block
+        return results
 
-    def word_lists(self, texts: list[str]) -> Iterator[list[str]]:
-        """Cut now, but make each list when it is read: then only the reader needs the GIL."""
-        codes = encode("".join(texts))
-        text_ends = np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)))
-        blocks = self.blocks(codes, text_ends, form=None)
-        _, starts, ends = map(np.concatenate, zip(*blocks, strict=True))
-        words = Piece(codes=codes, word_starts=starts, word_ends=ends)  # type: ignore[call-arg]
+    def each(self, text: str) -> Iterator[Any]:
+        results = self.short(text)
+        for block in self.blocks(text) if results is None else (results,):
+            yield from block
 
-        def lists(counts: list[int]) -> Iterator[list[str]]:
-            with self._piece_over(codes, text_ends) as lender:
-                words.strings, words.word_keys = lender.strings, np.empty_like(ends)
-                yield from map(as_builtin(_words_until, words.address), counts)
+    def blocks(self, text: str) -> Iterator[list[Any]]:
+        """Yield the results a block at a time, so that a long text's need not all be in memory."""
+        if len(text) <= SHORT_TEXT:
+            self._pool.share_another()
+        prepared = self.prepare([text])
+        for found in self.find(prepared):
+            bounds = np.array([0, len(found.ends), 0], np.int64)
+            yield from self._lists(prepared.codes, found, bounds)
 
-        return lists(np.searchsorted(starts, text_ends).tolist())
+    def prepare(self, texts: Sequence[str]) -> Text:
+        """Lay texts end to end, with separators between."""
+        if len(texts) == 1:
+            codes, ends = encode(texts[0]), np.array([len(texts[0])], np.int64)
+        else:
+            codes = encode((" " * self.margin).join(texts))
+            ends = np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)) + self.margin)
+            ends -= self.margin
+            for extra in range(self.margin):
+                codes[ends[:-1] + extra] = SEPARATOR
+        return Text(codes=codes, ends=ends, spans=self.spans_in(texts))
 
-    def pieces(self, text: str) -> Iterator[Piece]:
-        """Yield the working memory after each piece, for callers that read more than words."""
-        with self._piece_over(encode(text), np.array([len(text)], np.int64)) as piece:
-            piece.position = piece.word_start = piece.covered = 0
-            piece.end = len(text)
-            while piece.position < len(text):
-                piece.words = 0
-                for stage, struct in self.stages:
-                    stage(struct, piece)
-                yield piece
+    def spans_in(self, texts: Sequence[str]) -> Int64s:
+        if not self.patterns:
+            return _NOTHING
+        rows, origin = [], 0
+        for text in texts:
+            rows += self.patterns.spans(text, origin)
+            origin += len(text) + self.margin
+        return np.array(rows, np.int64)
+
+    def find(self, text: Text) -> Iterator[Found]:
+        """Yield the offsets a block at a time. Separators between texts are among the words."""
+        while text.index < len(text.ends):
+            with self._piece_over(text) as piece:  # not held between blocks
+                cut_block.native(self._program.address, piece.address, WORDS_PER_BLOCK)
+                output, count = piece.output, piece.output.count
+                found = Found(*(
+                    getattr(output, name)[: count * (f"output.{name}" in self._gives)].copy()
+                    for name in Found._fields
+                ))  # fmt: skip
+            yield found
+
+    def find_all(self, text: Text) -> tuple[Found, Int64s]:
+        """Also return (texts, 3) each one's first word, the end of its words, and its offset."""
+        # A cursor of its own, so that the same text can be cut again.
+        blocks = list(self.find(Text(codes=text.codes, ends=text.ends, spans=text.spans)))
+        found = Found(*map(np.concatenate, zip(*blocks, strict=True))) if blocks[1:] else blocks[0]
+        origins = np.concatenate([[0], text.ends[:-1] + self.margin])
+        firsts, ends = (np.searchsorted(found.starts, at) for at in (origins, text.ends))
+        return found, np.stack([firsts, ends, origins], axis=1).astype(np.int64, copy=False)
+
+    def lists(self, text: Text) -> Iterator[list[Any]]:
+        """Cut now, but make each text's list when it is read: only the reader needs the GIL."""
+        found, bounds = self.find_all(text)
+        return self._lists(text.codes, found, bounds.ravel())
+
+    def _lists(self, codes: Int32s, found: Found, bounds: Int64s) -> Iterator[list[Any]]:
+        output = Output(**found._asdict())
+        job = Job(form=self._program.form, codes=codes, output=output, texts=bounds)
+        list_of: Callable[[int], list[Any]] = as_builtin(list_text, job.address)
+        yield from map(list_of, range(len(bounds) // 3))  # this frame keeps the job alive
+
+    def pieces(self, text: Text) -> Iterator[Piece]:
+        """Yield the working memory after each piece. Only its first `kept` steps are final."""
+        with self._piece_over(text) as piece:
+            while text.index < len(text.ends):
+                cut_block(self._program, piece, 0)
+                if piece.kept:
+                    yield piece
 
     @contextmanager
-    def _piece_over(self, codes: Int32s, text_ends: Int64s) -> Iterator[Piece]:
+    def _piece_over(self, text: Text) -> Iterator[Piece]:
         try:
             piece = self._pool.idle.pop()
         except IndexError:
-            piece = new_piece(self.width)
-        own = piece.codes, piece.text_ends
+            piece = Piece.allocate(self._pool.width)
+        own = piece.text
         try:
-            piece.codes, piece.text_ends = codes, text_ends
+            piece.text = text
             yield piece
         finally:
-            piece.codes, piece.text_ends = own
+            piece.text = own
             self._pool.idle.append(piece)

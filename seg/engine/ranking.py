@@ -1,39 +1,67 @@
-"""TextRank over the words of a text, linked where they stand close together."""
+"""PageRank over a weighted graph, and over words that are linked where they stand close."""
+
+from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
-from seg.native.kernel import kernel
+from seg.native.kernel import helper, kernel
 from seg.native.struct import Floats, Struct
 
-_DAMPING, _ROUNDS = 0.85, 16
+_ROUNDS = 16
 
 
 class _Graph(Struct):
-    data: Floats  # positions and nodes of the mentions; then the nodes' ranks, degrees and shares
+    """One array, since each costs a microsecond to make. It holds the damping; (nodes) ranks,
+    degrees and shares; then (mentions) positions and nodes, or (links, 3) from, to and weight.
+    """
+
+    data: Floats
+
+
+@helper
+def _pass_shares(data: Floats, sums: int, nodes: int, mentions: int, span: int) -> None:
+    """Add each node's share to the sums of its neighbours."""
+    shares, given = 1 + 2 * nodes, 1 + 3 * nodes
+    for at in range(given + 2 * mentions, len(data), 3):
+        data[sums + int(data[at + 1])] += data[shares + int(data[at])] * data[at + 2]
+    for first in range(given, given + mentions):
+        second = first + 1
+        while second < given + mentions and data[second] - data[first] < span:
+            a, b = int(data[mentions + first]), int(data[mentions + second])
+            data[sums + a] += data[shares + b]
+            data[sums + b] += data[shares + a]
+            second += 1
 
 
 @kernel
-def _rank(graph: _Graph, mentions: int, nodes: int, span: int) -> None:
-    data = graph.data
-    ranks, degrees, shares = 2 * mentions, 2 * mentions + nodes, 2 * mentions + 2 * nodes
-    for turn in range(_ROUNDS + 1):  # the first turn counts the links
-        sums = ranks if turn else degrees
-        for node in range(nodes if turn else 0):
-            rank = data[ranks + node] if turn > 1 else 1.0
-            data[shares + node] = _DAMPING * rank / max(data[degrees + node], 1)
-            data[ranks + node] = 1 - _DAMPING if data[degrees + node] else 0
-        for first in range(mentions):
-            second = first + 1
-            while second < mentions and data[second] - data[first] < span:
-                a, b = int(data[mentions + first]), int(data[mentions + second])
-                data[sums + a] += data[shares + b] if turn else 1
-                data[sums + b] += data[shares + a] if turn else 1
-                second += 1
+def _rank(graph: _Graph, nodes: int, mentions: int, span: int) -> None:
+    data, damping = graph.data, graph.data[0]
+    ranks, degrees, shares = 1, 1 + nodes, 1 + 2 * nodes
+    for turn in range(_ROUNDS + 1):  # the first turn sums the weights
+        for node in range(nodes):
+            rank, degree = data[ranks + node] if turn > 1 else 1.0, data[degrees + node]
+            data[shares + node] = damping * rank / degree if degree else 1.0 - min(turn, 1)
+            data[ranks + node] = 1 - damping if degree else 0
+        _pass_shares(data, ranks if turn else degrees, nodes, mentions, span)
 
 
-def rank_nodes(positions: list[int], nodes: list[int], count: int, span: int) -> list[float]:
-    """Return the rank of each of `count` nodes; 0 for one with no other mention within `span`."""
-    graph = _Graph(data=np.array(positions + nodes + [0] * (3 * count), np.float64))
-    _rank.native(graph.address, len(nodes), count, span)
-    ranks: list[float] = graph.data[2 * len(nodes) : 2 * len(nodes) + count].tolist()
+def _ranked(
+    given: Sequence[float], count: int, damping: float, mentions: int = 0, span: int = 0
+) -> list[float]:
+    graph = _Graph(data=np.array([damping, *[0] * (3 * count), *given], np.float64))
+    _rank.native(graph.address, count, mentions, span)
+    ranks: list[float] = graph.data[1 : 1 + count].tolist()
     return ranks
+
+
+def rank_nodes(links: Sequence[tuple[int, int, float]], count: int, damping: float) -> list[float]:
+    """Take (from, to, weight) links. Return the rank of each of `count` nodes; 0 if it has none."""
+    return _ranked(list(chain.from_iterable(links)), count, damping)
+
+
+def rank_mentions(
+    positions: list[int], nodes: list[int], count: int, span: int, damping: float
+) -> list[float]:
+    """The same, where two mentions are linked if both lie within `span` positions."""
+    return _ranked(positions + nodes, count, damping, len(nodes), span)

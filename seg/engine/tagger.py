@@ -5,24 +5,20 @@ import numpy as np
 from seg.engine.quantize import (
     fixed,
     for_project,
-    multiplied,
+    multiply,
     over_states,
     pad,
     round_up,
     state_width,
 )
-from seg.engine.vectors import BLOCK, GATE_ONE, project
+from seg.engine.tags import LEARNED, allowed_tags, tag_by_rule, tag_constraint
+from seg.engine.vectors import GATE_ONE, UNITS, project
 from seg.model.stored import Model
-from seg.model.word_facts import CHARACTERS, FIRST, LAST
-from seg.native.kernel import kernel
-from seg.native.struct import Int16s, Int32s, Struct, aligned
-from seg.text.characters import DIGIT, HAN, LETTER
-from seg.text.piece import FACTS, Piece
+from seg.model.word_facts import CHARACTERS, FACTS, FIRST, LAST
+from seg.native.struct import Bytes, Int16s, Int32s, Struct, aligned
+from seg.workspace.piece import Piece
+from seg.workspace.stage import stage
 
-# Words with no Han character are tagged by rule. The model's own tags are numbered after these.
-RULE_TAGS = ("x", "eng", "m")
-_MARK, _LATIN, _NUMBER = range(len(RULE_TAGS))
-_LEARNED = len(RULE_TAGS)
 _HIDDEN_RANGE = 16  # hidden values pass to `project` as Q15 fractions of this
 
 
@@ -35,49 +31,49 @@ class Tagger(Struct):
     weights: Int16s
     biases: Int32s
     tags: int
+    allowed: Bytes  # (constraints, tags)
+
+
+def _multiplied(embeddings: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    table = np.zeros(len(embeddings) * len(weights), np.int16)
+    multiply(embeddings, weights, table)
+    return table
 
 
 def make_tagger(model: Model) -> Tagger:
     arrays = {name.removeprefix("tagger."): array for name, array in model.arrays.items()}
-    hidden = round_up(arrays["lengths"].shape[1], BLOCK)
+    hidden = round_up(arrays["lengths"].shape[1], UNITS)
     tables = [
-        *(multiplied(arrays["characters"], pad(w, hidden, 0)) for w in arrays["character_weight"]),
+        *(_multiplied(arrays["characters"], pad(w, hidden, 0)) for w in arrays["character_weight"]),
         *(
             fixed(pad(t, hidden), GATE_ONE, np.int16)
             for t in (*arrays["classes"], arrays["lengths"])
         ),
     ]
     sizes = [0] * (CHARACTERS + 1) + [len(table) // hidden for table in tables[:-1]]
-    states = [over_states(pad(w, hidden, 0), model.shape) for w in arrays["state_weight"]]
+    states = [over_states(pad(w, hidden, 0), model.shape.hidden) for w in arrays["state_weight"]]
     return Tagger(
         hidden=hidden,
-        state_width=state_width(model.shape),
+        state_width=state_width(model.shape.architecture),
         rows=aligned(np.concatenate(tables), np.int16),
         first_rows=np.cumsum(sizes, dtype=np.int32),
         state_weights=for_project(np.vstack(states)),
         weights=for_project(pad(arrays["weight"], hidden) * _HIDDEN_RANGE),
         biases=fixed(pad(arrays["bias"], round_up(len(model.tags), 4)), GATE_ONE, np.int32),
         tags=len(model.tags),
+        allowed=allowed_tags(model.tags).astype(np.uint8).ravel(),
     )
 
 
-@kernel
-def tag_words(tagger: Tagger, piece: Piece) -> None:
-    """Put the tag of each word just listed in `piece.word_tags`."""
-    facts, sums, values, rows = piece.facts, piece.scores, piece.cells, tagger.rows
+@stage(reads="steps words facts cutting.states", writes="tags", scratch="tag_sums tag_values")
+def tag_words(piece: Piece, tagger: Tagger) -> None:
+    facts, sums, values, rows = piece.facts, piece.tag_sums, piece.tag_values, tagger.rows
     hidden, width = tagger.hidden, tagger.state_width
-    word = piece.words
-    for row in range((piece.fact_rows - 1) * FACTS, -1, -FACTS):
+    for word in range(piece.words.count):
+        row = word * FACTS
         first, last = facts[row + FIRST], facts[row + LAST]
-        if last >= piece.kept:
-            continue
-        word -= 1
-        kinds = 0
-        for step in range(first, last + 1):
-            kinds |= 1 << piece.kinds[step]
-        if not kinds & (1 << HAN):
-            number = _NUMBER if kinds & (1 << DIGIT) else _MARK
-            piece.word_tags[word] = _LATIN if kinds & (1 << LETTER) else number
+        piece.tags[word] = tag_by_rule(piece, word)
+        if piece.tags[word] != LEARNED:
             continue
         for unit in range(hidden):
             sums[unit] = 0
@@ -94,7 +90,7 @@ def tag_words(tagger: Tagger, piece: Piece) -> None:
                 at,
                 tagger.state_weights,
                 unit * width,
-                piece.states,
+                piece.cutting.states,
                 step * width,
                 width,
             )
@@ -102,8 +98,8 @@ def tag_words(tagger: Tagger, piece: Piece) -> None:
             values[unit] = min(max(sums[unit], 0) * (32768 // GATE_ONE // _HIDDEN_RANGE), 32767)
         for tag in range(0, tagger.tags, 4):
             project(sums, tag, tagger.biases, tag, tagger.weights, tag * hidden, values, 0, hidden)
-        best = 0
+        best, allowed = -1, tag_constraint(piece, word) * tagger.tags
         for tag in range(tagger.tags):
-            if sums[tag] > sums[best]:
+            if tagger.allowed[allowed + tag] and (best < 0 or sums[tag] > sums[best]):
                 best = tag
-        piece.word_tags[word] = _LEARNED + best
+        piece.tags[word] = LEARNED + best

@@ -2,17 +2,17 @@
 
 from typing import Any
 
+from seg.model.architecture import VECTOR_LEVELS, VECTOR_ZERO
 from seg.native.emitter import Emitter, Lanes, Vector, register_lanes
 from seg.native.kernel import primitive
-from seg.text.piece import FEATURES
+from seg.workspace.piece import FEATURES
 
-BLOCK = 32  # hidden units that one call handles
-GATES = 4 * BLOCK
+UNITS = 32  # hidden units that one call handles
+GATES = 4 * UNITS
 GROUP = 4  # inputs that one instruction takes for each gate
 COPY = 8  # bytes that `copy_bytes` moves at a time
 GATE_ONE = 1 << 10  # gates, cells and scores are Q10
 WEIGHT_ONE = 1 << 8  # the weights of `project` are Q8
-INPUT_ZERO, INPUT_LEVELS = 64, 63  # an input byte b means (b - 64) / 63
 
 # tanh(4t) = 1 - (1 + t * P(t))^8 to within 0.0004 for t in [0, 1]; a minimax fit of P.
 _TANH = (-0.75690258, 1.64790412, -1.00490244, -0.495764)
@@ -27,16 +27,11 @@ def gate_sums(
     emit: Emitter, weights: Any, biases: Any, shifts: Any, block: Any, at: Any,
     first: Any, first_at: Any, first_size: Any,
     second: Any, second_at: Any, second_size: Any,
-    third: Any, third_at: Any, third_size: Any,
 ) -> Gates:  # fmt: skip
-    """Multiply three runs of input bytes by a block's int8 weights, (inputs / 4, GATES, 4)."""
+    """Multiply two runs of input bytes by a block's int8 weights, (inputs / 4, GATES, 4)."""
     builder, lanes = emit.builder, register_lanes(emit)
     row = builder.mul(block, emit.word(GATES))
-    runs = (
-        (first, first_at, first_size),
-        (second, second_at, second_size),
-        (third, third_at, third_size),
-    )
+    runs = ((first, first_at, first_size), (second, second_at, second_size))
     parts = []
     # Eight registers of sums at a time: enough to hide latency, few enough not to spill.
     for tile in range(0, GATES, 8 * lanes):
@@ -62,18 +57,8 @@ def gate_sums(
 
 
 @primitive
-def add_rows(
-    emit: Emitter, gates: Any, table: Any, at: Any, row_size: Any, ids: Any, id_at: Any, window: Any
-) -> Gates:
-    """Add a row of the table, (ids, window, row_size), for each id in the window."""
-    builder = emit.builder
-
-    def add_row(place: Any, sums: list[Lanes]) -> list[Lanes]:
-        character = ids.load(builder.add(id_at, place), 1).resize(64).scalar()
-        row = builder.mul(builder.add(builder.mul(character, window), place), row_size)
-        return [sums[0].add_saturating(table.load(builder.add(row, at), GATES))]
-
-    return emit.loop(window, 1, [gates], add_row)[0]  # type: ignore[return-value]
+def add_row(emit: Emitter, gates: Any, table: Any, at: Any) -> Gates:
+    return gates.add_saturating(table.load(at, GATES))
 
 
 def _tanh(x: Lanes) -> Lanes:
@@ -99,16 +84,16 @@ def _sigmoid(half: Lanes) -> Lanes:
 def step_cells(emit: Emitter, gates: Any, cells: Any, column: Any) -> None:
     """Advance a block of LSTM cells. `cells` has each block's Q10 cells, then its output gates."""
     at = emit.builder.add(column, column)
-    enter, forget, candidate, show = gates.split(BLOCK)
-    kept = _sigmoid(forget).multiply_fraction(cells.load(at, BLOCK))
+    enter, forget, candidate, show = gates.split(UNITS)
+    kept = _sigmoid(forget).multiply_fraction(cells.load(at, UNITS))
     added = _sigmoid(enter).multiply_fraction(_tanh(candidate)).multiply_fraction(GATE_ONE)
     cells.store(at, kept.add_saturating(added))
-    cells.store(emit.offset(at, BLOCK), show)
+    cells.store(emit.offset(at, UNITS), show)
 
 
 @primitive
 def reset_cells(emit: Emitter, cells: Any, column: Any) -> None:
-    cells.store(emit.builder.add(column, column), emit.constant(16, [0] * 2 * BLOCK))
+    cells.store(emit.builder.add(column, column), emit.constant(16, [0] * 2 * UNITS))
 
 
 @primitive
@@ -116,10 +101,10 @@ def show_cells(
     emit: Emitter, cells: Any, column: Any, outputs: Any, output_at: Any, states: Any, state_at: Any
 ) -> None:
     """Store a block's output, as input bytes and as Q15 states."""
-    cell, show = cells.load(emit.builder.add(column, column), 2 * BLOCK).split(BLOCK)
+    cell, show = cells.load(emit.builder.add(column, column), 2 * UNITS).split(UNITS)
     state = _sigmoid(show).multiply_fraction(_tanh(cell))
     states.store(state_at, state)
-    outputs.store(output_at, (state.multiply_fraction(INPUT_LEVELS) + INPUT_ZERO).resize(8))
+    outputs.store(output_at, (state.multiply_fraction(VECTOR_LEVELS) + VECTOR_ZERO).resize(8))
 
 
 @primitive
@@ -144,15 +129,15 @@ def project(
     emit: Emitter, scores: Any, score_at: Any, biases: Any, bias_at: Any,
     weights: Any, at: Any, states: Any, state_at: Any, size: Any,
 ) -> None:  # fmt: skip
-    """Four Q10 scores: biases plus `size` Q15 states times weights, (size / BLOCK, 4, BLOCK)."""
+    """Four Q10 scores: biases plus `size` Q15 states times weights, (size / UNITS, 4, UNITS)."""
     builder = emit.builder
 
     def add_block(index: Any, sums: list[Lanes]) -> list[Lanes]:
-        block = states.load(builder.add(state_at, index), BLOCK)
-        rows = weights.load(builder.add(at, builder.mul(index, emit.word(4))), 4 * BLOCK)
-        return [s + block.multiply_pairs(w) for s, w in zip(sums, rows.split(BLOCK), strict=True)]
+        block = states.load(builder.add(state_at, index), UNITS)
+        rows = weights.load(builder.add(at, builder.mul(index, emit.word(4))), 4 * UNITS)
+        return [s + block.multiply_pairs(w) for s, w in zip(sums, rows.split(UNITS), strict=True)]
 
-    sums = emit.loop(size, BLOCK, [emit.constant(32, [0] * (BLOCK // 2))] * 4, add_block)
+    sums = emit.loop(size, UNITS, [emit.constant(32, [0] * (UNITS // 2))] * 4, add_block)
     # Interleave and add until the lanes run score 0, 1, 2, 3, 0, 1, 2, 3; then fold in halves.
     for stride in (1, 2):
         low = [

@@ -1,4 +1,8 @@
-"""A main dictionary: the shipped lexicon, or a file that takes its place."""
+"""A main dictionary: the shipped lexicon, or a file that takes its place.
+
+A network learns to read one edition of the lexicon, and its model names that edition. The lexicon
+keeps what every earlier edition said of each word, so a model gives the same words for good.
+"""
 
 from __future__ import annotations
 
@@ -11,15 +15,30 @@ from pathlib import Path
 
 import numpy as np
 
-from seg.container import Arrays, read_container, write_container
-from seg.lexicon.trie import Trie, content, counts_of, empty_trie, insert, trie_over
-from seg.native.struct import Int32s
+from seg.formats.container import Arrays, read_container, write_container
+from seg.lexicon.trie import (
+    MIXED,
+    PREFIX,
+    STRENGTH,
+    WORD,
+    Trie,
+    content,
+    counts_of,
+    empty_trie,
+    insert,
+    trie_over,
+)
+from seg.native.struct import Bytes, Int32s, aligned
+from seg.support.errors import InputError
+from seg.support.files import PACKAGE
 from seg.text.characters import character_table
 
 FORMAT, VERSION = "seg lexicon", 1
 DICTIONARY_NAME = "dict.txt"
 TRIE_NAME = "lexicon/trie.safetensors"
-PACKAGE = Path(__file__).parent.parent
+EDITIONS_NAME = "lexicon/editions.safetensors"
+FIRST_EDITION = "0.1.0"  # that of models in format 1, which name none
+EDITION_BITS = STRENGTH | WORD | PREFIX | MIXED  # all that the features read of a node
 
 Entries = dict[str, tuple[int, str | None]]  # word -> (count, tag)
 _Row = tuple[str, int, str | None]
@@ -28,12 +47,35 @@ _Row = tuple[str, int, str | None]
 class Lexicon:
     """The trie serves cutting. The rows, which are slow to load, keep spellings and tags."""
 
-    def __init__(self, trie: Trie, total: int, rows: Callable[[], Iterable[_Row]]) -> None:
-        self.trie = trie
-        self.total = total
+    def __init__(
+        self,
+        trie: Trie,
+        total: int,
+        rows: Callable[[], Iterable[_Row]],
+        edition: str = "",
+        earlier: Callable[[], Mapping[str, Bytes]] = dict,
+    ) -> None:
+        """`earlier` gives each earlier edition's EDITION_BITS, by slot."""
+        self.trie, self.total, self.edition, self.earlier = trie, total, edition, earlier
         self.entries: Callable[[], Entries] = cache(lambda: {w: (n, tag) for w, n, tag in rows()})
         self._row_hashes = cache(lambda: np.sort(np.fromiter(map(hash, rows()), np.int64)).data)
         self.prefixes = cache(lambda: prefixes_of(self.entries()))
+        self._tries = {edition: trie}
+
+    def as_of(self, edition: str) -> Trie:
+        """Return the trie as a model that was trained with that edition must see it."""
+        if edition not in self._tries:
+            if (bits := self.earlier().get(edition)) is None:
+                raise InputError(
+                    f"the model was trained with the lexicon {edition!r}, and this seg has "
+                    f"{self.edition!r}; use the seg that trained it, or a later one"
+                )
+            trie = self.trie
+            slots = aligned(trie.slots, np.int64)
+            slots &= ~EDITION_BITS
+            slots |= bits
+            self._tries[edition] = trie_over(trie.characters, slots, trie.counts, trie.longest)
+        return self._tries[edition]
 
     def count(self, word: str) -> int:
         """Return the count of a word as the trie folds it, or 0."""
@@ -66,24 +108,41 @@ def exact_lexicon(entries: Entries, total: int) -> Lexicon:
     return Lexicon(trie, total, lambda: ((word, *details) for word, details in entries.items()))
 
 
-def save_trie(trie: Trie, total: int, folding: tuple[str, str], folder: Path) -> None:
-    description = {"total": total, "longest": trie.longest, "folding": folding}
+def save_trie(
+    trie: Trie, total: int, folding: tuple[str, str], edition: str, earlier: Arrays, folder: Path
+) -> None:
+    description = {"total": total, "longest": trie.longest, "folding": folding, "edition": edition}
     arrays: Arrays = {"slots": trie.slots, "counts": trie.counts}
     write_container(folder / TRIE_NAME, FORMAT, VERSION, description, arrays)
+    write_container(folder / EDITIONS_NAME, FORMAT, VERSION, {"edition": edition}, earlier)
 
 
 def load_lexicon(folder: Path) -> Lexicon:
-    """Map the lexicon that a recipe wrote in a folder laid out like the package."""
-    description, arrays = read_container(folder / TRIE_NAME, FORMAT, VERSION, mapped=True)
+    """Read the lexicon that a recipe wrote in a folder laid out like the package."""
+    description, arrays = read_container(folder / TRIE_NAME, FORMAT, VERSION)
     characters = character_table(*description["folding"])
     trie = trie_over(characters, arrays["slots"], arrays["counts"], description["longest"])
+    edition = description.get("edition", FIRST_EDITION)
 
     def rows() -> Iterator[_Row]:
         with (folder / DICTIONARY_NAME).open(encoding="utf-8") as lines:
             for word, count, tag in map(str.split, lines):
                 yield word, int(count), sys.intern(tag)
 
-    return Lexicon(trie, description["total"], rows)
+    def earlier() -> Arrays:
+        if edition == FIRST_EDITION:
+            return {}
+        later, bits = read_container(folder / EDITIONS_NAME, FORMAT, VERSION)
+        check_edition(later["edition"], edition)
+        return bits
+
+    return Lexicon(trie, description["total"], rows, edition, earlier)
+
+
+def check_edition(found: str, loaded: str) -> None:
+    """For the package's files that load late, and fit only the lexicon that they came with."""
+    if found != loaded:
+        raise InputError("seg's files have changed since this process loaded them; restart it")
 
 
 @cache

@@ -1,13 +1,14 @@
 """A trie in a hash table: a node is a slot, keyed by its parent's slot and its character.
 
-Nodes never move, and each appears with one store, so a trie can be read while it grows.
+Nodes never move, and each appears with one store that releases all before it, so a trie can be
+read while it grows.
 """
 
 from typing import Any
 
 import numpy as np
 
-from seg.lexicon.table import LOAD, empty_table, find, home
+from seg.lexicon.hashing import LOAD, empty_table, find, home, publish
 from seg.native.cpython import (
     code_at,
     drop_reference,
@@ -21,7 +22,7 @@ from seg.native.cpython import (
 )
 from seg.native.kernel import helper, kernel
 from seg.native.struct import Bytes, Int32s, Int64s, Struct, UInt32s, lazy_zeros
-from seg.text.characters import folded
+from seg.text.characters import character_table, folded
 
 # A node's value.
 VALUE_BITS = 15
@@ -29,12 +30,36 @@ STRENGTH = 15  # how surely the word, where it is found, is a word there; 0 hide
 WORD = 1 << 4
 PREFIX = 1 << 5
 MIXED = 1 << 6  # a lexicon word that is not all Han
-LABEL_SHIFT = 7  # the lexicon's tag class, or what a user word asks for
+_LABEL_SHIFT = 7  # above that, the lexicon's tag class or the kind of a user's entry
 
 ROOT = -1
 _OPENING_BYTES = 1 << 17  # small enough to stay in the second-level cache
 MAX_COUNT = 2**32 - 1
 VALUE_MASK = (1 << VALUE_BITS) - 1
+
+
+@helper
+def strength_of(value: int) -> int:
+    return value & STRENGTH
+
+
+@helper
+def is_word(value: int) -> int:
+    return (value & WORD) // WORD
+
+
+@helper
+def is_prefix(value: int) -> int:
+    return (value & PREFIX) // PREFIX
+
+
+@helper
+def label_of(value: Any) -> Any:
+    return value >> _LABEL_SHIFT
+
+
+def make_value(strength: int, label: int = 0, mixed: bool = False) -> int:
+    return label << _LABEL_SHIFT | MIXED * mixed | strength
 
 
 class Trie(Struct):
@@ -46,6 +71,7 @@ class Trie(Struct):
     nodes: int
     longest: int
     is_user: int
+    folds: int
 
     def has_room(self, nodes: int) -> bool:
         return self.nodes + nodes <= LOAD * len(self.slots)
@@ -68,6 +94,7 @@ def trie_over(
     return Trie(
         characters=characters, slots=slots, counts=counts, roots=roots, nodes=0, longest=longest,
         openings=lazy_zeros(_OPENING_BYTES, np.uint8), is_user=is_user,
+        folds=characters is not character_table(),
     )  # fmt: skip
 
 
@@ -108,12 +135,12 @@ def _insert_word(trie: Trie, word: str, value: int, count: int) -> None:
         if index == 1:
             trie.openings[opening_bit(key) >> 3] |= 1 << (opening_bit(key) & 7)
         if index < length - 1:
-            slots[node] = key << VALUE_BITS | old | PREFIX
+            publish(slots, node, key << VALUE_BITS | old | PREFIX)
         else:
             trie.counts[node] = count
-            slots[node] = key << VALUE_BITS | (old & PREFIX) | value | WORD
+            publish(slots, node, key << VALUE_BITS | (old & PREFIX) | value | WORD)
         if index == 0:
-            trie.roots[letter] = node << VALUE_BITS | slots[node] & VALUE_MASK
+            publish(trie.roots, letter, node << VALUE_BITS | slots[node] & VALUE_MASK)
 
 
 @kernel
@@ -140,12 +167,16 @@ def counts_of(trie: Trie, words: list[str]) -> Any:
 def _slot_of(trie: Trie, word: str) -> int:
     node, value = ROOT, 0
     for index in range(string_length(word)):
-        code = code_at(word, index)
-        key = child_key(node, folded(code, trie.characters[code]))
-        node, value = find(trie.slots, key, VALUE_BITS)
+        node, value = descend(trie, node, code_at(word, index))
         if not value:
             break
     return node if value else -1
+
+
+@helper
+def descend(trie: Trie, node: int, code: int) -> tuple[int, int]:
+    """Return the slot and value of a node's child; the value is 0 if there is none."""
+    return find(trie.slots, child_key(node, folded(code, trie.characters[code])), VALUE_BITS)
 
 
 def value_at(trie: Trie, slot: int) -> int:

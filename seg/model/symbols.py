@@ -1,51 +1,100 @@
-"""Give each step of a piece its character id and bigram id, for training and for cutting."""
+"""Give each row of a run its character and bigram ids, for training and for cutting."""
 
 import sys
+from typing import Any
 
 import numpy as np
 
-from seg.lexicon.table import build_table, find, home, prefetch
-from seg.native.kernel import helper, kernel
+from seg.formats.container import Arrays
+from seg.lexicon.hashing import build_table, find, home, prefetch
+from seg.model.architecture import Expected, require, within
+from seg.native.kernel import helper
 from seg.native.struct import Int32s, Int64s, Struct, lazy_zeros
 from seg.text.characters import HAN
-from seg.text.piece import PAD, Piece
 from seg.text.units import EDGE, RARE_MARK
+from seg.workspace.piece import PAD, Piece, Run
+from seg.workspace.stage import stage
 
+MAX_CHARACTERS = 2**16 - 1  # bigrams are pairs of 16-bit ids
 _ROW_BITS = 28
 
 
 class Symbols(Struct):
+    """A reach is how many characters or bigrams a row reads on either side."""
+
     ids: Int32s  # by symbol; 0 is unknown
     bigrams: Int64s
+    character_reach: int
+    bigram_reach: int
+
+
+def vocabulary_arrays(arrays: Arrays) -> tuple[Expected, dict[str, int]]:
+    """Return what a model's two vocabularies must be, and the rows of their embeddings."""
+    characters, bigrams = len(arrays["characters"]), len(arrays["bigrams"])
+    expected: Expected = {
+        "characters": ("int32", (characters,)),
+        "bigrams": ("uint16", (bigrams, 2)),
+    }
+    return expected, {"character": characters + 1, "bigram": bigrams + 1}
+
+
+def check_vocabularies(arrays: Arrays) -> None:
+    characters = arrays["characters"]
+    require(len(characters) <= MAX_CHARACTERS, "too many characters")
+    require(within(characters, sys.maxunicode), "a character is not a code point")
+    require(within(arrays["bigrams"], len(characters)), "a bigram names an unknown character")
 
 
 @helper
-def _bigram_key(first: int, second: int) -> int:
+def _bigram_key(first: Any, second: Any) -> Any:
     return (first << 16 | second) + 1
 
 
-def make_symbols(characters: np.ndarray, bigrams: np.ndarray) -> Symbols:
+def make_symbols(
+    characters: np.ndarray, bigrams: np.ndarray, character_reach: int = 0, bigram_reach: int = 1
+) -> Symbols:
     """`characters` and `bigrams` (pairs of ids) take the ids 1, 2, 3 and so on."""
     ids = lazy_zeros(sys.maxunicode + 1, np.int32)
     ids[characters] = np.arange(1, len(characters) + 1)
-    keys = np.asarray(_bigram_key(*bigrams.astype(np.int64).T))
-    return Symbols(ids=ids, bigrams=build_table(keys, np.arange(1, len(keys) + 1), _ROW_BITS))
+    keys = np.asarray(_bigram_key(bigrams[:, 0].astype(np.int64), bigrams[:, 1]))
+    table = build_table(keys, _ROW_BITS)
+    return Symbols(
+        ids=ids, bigrams=table, character_reach=character_reach, bigram_reach=bigram_reach
+    )
 
 
-@kernel
-def identify(symbols: Symbols, piece: Piece) -> None:
-    table, bigrams, ids, bigram_ids = symbols.ids, symbols.bigrams, piece.ids, piece.bigram_ids
-    steps, step_symbols, kinds = piece.steps, piece.symbols, piece.kinds
-    previous = table[EDGE]
-    for row in range(steps + 2 * PAD):
-        step = row - PAD
-        current = table[EDGE]
-        if 0 <= step < steps:
-            current = table[step_symbols[step]]
-            if not current and kinds[step] != HAN:
-                current = table[RARE_MARK]
-        ids[row] = current
-        prefetch(bigrams, home(_bigram_key(previous, current), len(bigrams)))
-        previous = current
-    for row in range(steps + 2 * PAD - 1):
-        bigram_ids[row] = find(bigrams, _bigram_key(ids[row], ids[row + 1]), _ROW_BITS)[1]
+@stage(reads="steps", writes="step_ids")
+def identify(piece: Piece, symbols: Symbols) -> None:
+    table, ids, steps = symbols.ids, piece.step_ids, piece.steps
+    edge, rare_mark = table[EDGE], table[RARE_MARK]
+    for place in range(PAD):
+        ids[place] = ids[PAD + steps.count + place] = edge
+    for step in range(steps.count):
+        known = table[steps.symbols[step]]
+        ids[PAD + step] = known | rare_mark * ((known == 0) & (steps.kinds[step] != HAN))
+
+
+@helper
+def look_up_windows(run: Run, symbols: Symbols, step_ids: Int32s, first: int, lookups: int) -> None:
+    """Write each row's characters and then its bigrams, from column `first` of `run.ids` on.
+
+    With reaches of 0 and 1, the row of 究 in 研究生 gets the ids of 究, 研究 and 究生.
+    """
+    ids, bigrams, reach = run.ids, symbols.bigrams, symbols.bigram_reach
+    for row in range(run.rows):
+        last = PAD + run.steps[row] + reach - 1
+        prefetch(bigrams, home(_bigram_key(step_ids[last], step_ids[last + 1]), len(bigrams)))
+    previous = -2
+    for row in range(run.rows):
+        at, step = row * lookups + first, PAD + run.steps[row]
+        for other in range(step - symbols.character_reach, step + symbols.character_reach + 1):
+            ids[at] = step_ids[other]
+            at += 1
+        for other in range(step - reach, step + reach):
+            if step == previous + 1 and other < previous + reach:  # the last row had it
+                ids[at] = ids[at + 1 - lookups]
+            else:
+                key = _bigram_key(step_ids[other], step_ids[other + 1])
+                ids[at] = find(bigrams, key, _ROW_BITS)[1]
+            at += 1
+        previous = step

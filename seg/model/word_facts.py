@@ -1,43 +1,25 @@
 """Describe each word of a piece for the tag head, in training and in tagging."""
 
-from seg.lexicon.trie import LABEL_SHIFT
-from seg.model.stored import TAGGER_CHARACTERS, TAGGER_LENGTHS, TAGGER_WORDS
-from seg.model.symbols import Symbols
-from seg.native.kernel import kernel
-from seg.text.piece import FACTS, PAD, Piece
+from seg.lexicon.trie import label_of
+from seg.workspace.piece import PAD, Piece
+from seg.workspace.stage import stage
 
 # Columns of `piece.facts`.
-FIRST, LAST, CHARACTERS = 0, 1, 2
-CLASSES = CHARACTERS + TAGGER_CHARACTERS
-LENGTH = CLASSES + TAGGER_WORDS
+FIRST, LAST, CHARACTERS, CLASSES, LENGTH, FACTS = 0, 1, 2, 6, 9, 10
+_LENGTHS = 6
 
 
-@kernel
-def describe_words(symbols: Symbols, piece: Piece) -> None:
-    facts, ids, word_of = piece.facts, piece.ids, piece.walk_nodes
-    words = first = 0
-    for last in range(piece.steps):
-        word_of[last] = words
-        if piece.boundaries[last + 1]:
-            row = words * FACTS
-            facts[row + FIRST], facts[row + LAST] = first, last
-            at = row + CHARACTERS
-            facts[at], facts[at + 1] = ids[PAD + first - 1], ids[PAD + first]
-            facts[at + 2], facts[at + 3] = ids[PAD + last], ids[PAD + last + 1]
-            facts[row + CLASSES] = facts[row + CLASSES + 1] = facts[row + CLASSES + 2] = 0
-            facts[row + LENGTH] = min(last - first, TAGGER_LENGTHS - 1)
-            words, first = words + 1, last + 1
-    piece.fact_rows = words
-    for index in range(piece.lexicon_matches):
-        first = piece.match_starts[index]
-        row = word_of[first] * FACTS
-        if (
-            facts[row + FIRST] == first
-            and facts[row + LAST] == first + piece.match_lengths[index] - 1
-        ):
-            label = piece.match_values[index] >> LABEL_SHIFT
-            facts[row + CLASSES + 1] = label
-            if row:
-                facts[row - FACTS + CLASSES + 2] = label
-            if row + FACTS < words * FACTS:
-                facts[row + FACTS + CLASSES] = label
+@stage(reads="step_ids words", writes="facts")
+def describe_words(piece: Piece) -> None:
+    facts, ids, words = piece.facts, piece.step_ids, piece.words
+    for word in range(words.count):
+        first, last, row = words.firsts[word], words.firsts[word + 1] - 1, word * FACTS
+        facts[row + FIRST], facts[row + LAST] = first, last
+        at = row + CHARACTERS
+        facts[at], facts[at + 1] = ids[PAD + first - 1], ids[PAD + first]
+        facts[at + 2], facts[at + 3] = ids[PAD + last], ids[PAD + last + 1]
+        for side in range(3):
+            other = word + side - 1
+            value = words.values[other] if 0 <= other < words.count else 0
+            facts[row + CLASSES + side] = label_of(value)
+        facts[row + LENGTH] = min(last - first, _LENGTHS - 1)

@@ -1,7 +1,8 @@
-"""Compile a kernel with numba into an LLVM module that runs without numba.
+"""Compile a kernel into machine code that runs without numba.
 
 Structs and their arrays get numba types of their own. They have no reference counts and raise
-no exceptions, which is what frees the code from numba's runtime.
+no exceptions, which is what frees the code from numba's runtime. numba only turns Python into LLVM
+IR: it is optimised here, for any target and whatever numba's own settings are.
 """
 
 from __future__ import annotations
@@ -9,47 +10,60 @@ from __future__ import annotations
 import inspect
 import operator
 from collections.abc import Callable
-from functools import cache
 from typing import Any, get_type_hints
 
 import llvmlite.binding as llvm
 import numba
 from llvmlite import ir
 from numba import types
+from numba.core import compiler, errors
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate
 from numba.core.typing.templates import infer_getattr as type_attributes
 from numba.core.typing.templates import infer_global as type_function
 from numba.extending import (
     lower_builtin,
+    lower_cast,
     lower_getattr_generic,
     lower_setattr_generic,
     models,
-    register_jitable,
     register_model,
 )
 
 from seg.native.emitter import Emitter, Lanes, Span, Vector
-from seg.native.kernel import Kernel, new_helpers, new_primitives
+from seg.native.source import HELPERS, PRIMITIVES, Access, Source
 from seg.native.struct import Struct, dtype_of
 from seg.native.target import Target
 
 _WORD = ir.IntType(64)
-_OPTIONS = {"error_model": "numpy", "_nrt": False}
-_target: Target  # of the kernel being compiled
 
 
 class StructType(types.Type):
-    def __init__(self, struct: type[Struct]) -> None:
-        self.struct = struct
+    def __init__(self, struct: type[Struct], access: Access | None = None, path: str = "") -> None:
+        """`path` leads to it from the Struct that `access` speaks of."""
+        self.struct, self.access, self.path = struct, access, path
         super().__init__(f"seg.{struct.__name__}")
+
+    @property
+    def key(self) -> Any:
+        return self.struct, self.access, self.path
+
+    def read_only(self, name: str) -> str:
+        path = self.path + name
+        return path if self.access and path not in self.access.writable else ""
 
 
 class SpanType(types.Type):
-    def __init__(self, element: types.Type) -> None:
-        self.element = element
+    def __init__(self, element: types.Type, read_only: str = "") -> None:
+        self.element, self.read_only = element, read_only
         # Integers are all widened to int64, which keeps unsigned arithmetic out of kernels.
         self.value = types.int64 if isinstance(element, types.Integer) else element
-        super().__init__(f"seg.Span[{element}]")
+        super().__init__(f"seg.Span[{element}]{read_only}")
+
+    def unify(self, context: Any, other: types.Type) -> types.Type | None:
+        alike = isinstance(other, SpanType) and other.element == self.element
+        return SpanType(self.element, max(self.read_only, other.read_only)) if alike else None
 
 
 class VectorType(types.Type):
@@ -65,6 +79,7 @@ register_model(SpanType)(
         dmm, t, [("data", types.CPointer(t.element)), ("length", types.int64)]
     )
 )
+lower_cast(SpanType, SpanType)(lambda context, builder, old, new, value: value)
 
 
 def _numba_type(annotation: Any) -> types.Type:
@@ -79,27 +94,46 @@ def _numba_type(annotation: Any) -> types.Type:
     return types.int64  # integers, and the addresses of Python objects
 
 
+def _field_type(record: StructType, name: str) -> types.Type:
+    if name not in record.struct.layout:
+        raise errors.TypingError(f"{record.struct.__name__} has no field {name!r}")
+    kind, path = _numba_type(record.struct.layout[name].kind), record.path + name
+    if isinstance(kind, StructType):
+        return StructType(kind.struct, record.access, f"{path}.") if record.access else kind
+    if record.access and path not in record.access.readable:
+        raise errors.TypingError(f"touches {path!r}, which it does not declare")
+    return SpanType(kind.element, record.read_only(name)) if isinstance(kind, SpanType) else kind
+
+
 @type_attributes
 class _Fields(AttributeTemplate):
     key = StructType
 
-    def generic_resolve(self, record: StructType, name: str) -> types.Type | None:
-        field = record.struct.layout.get(name)
-        return _numba_type(field[1]) if field else None
+    def generic_resolve(self, record: StructType, name: str) -> types.Type:
+        return _field_type(record, name)
 
 
 @lower_getattr_generic(StructType)
 def _get_field(context: Any, builder: Any, record: StructType, words: Any, name: str) -> Any:
-    word, annotation, _ = record.struct.layout[name]
-    field = context.get_value_type(_numba_type(annotation))
-    return builder.load(builder.bitcast(builder.gep(words, [_WORD(word)]), field.as_pointer()))
+    field = record.struct.layout[name]
+    place = builder.gep(words, [_WORD(field.word)])
+    if field.kind is int:
+        return _emitter(builder).tag(builder.load(place), "field")
+    kind = context.get_value_type(_field_type(record, name))
+    value = builder.load(builder.bitcast(place, kind.as_pointer()))
+    # Kernels set only integers, so LLVM may take this load out of any loop.
+    value.set_metadata("invariant.load", builder.module.add_metadata([]))
+    return value
 
 
 @lower_setattr_generic(StructType)
 def _set_field(context: Any, builder: Any, signature: Any, args: Any, name: str) -> None:
-    word = signature.args[0].struct.layout[name][0]
+    record = signature.args[0]
+    if path := record.read_only(name):
+        raise PermissionError(f"writes {path!r}, which it declares only as read")
     value = context.cast(builder, args[1], signature.args[1], types.int64)
-    builder.store(value, builder.gep(args[0], [_WORD(word)]))
+    place = builder.gep(args[0], [_WORD(record.struct.layout[name].word)])
+    _emitter(builder).tag(builder.store(value, place), "field")
 
 
 def _declare(function: Any, signature_for: Callable[..., Any]) -> None:
@@ -118,13 +152,8 @@ _declare(operator.getitem, _on_spans(lambda span: span.value(span, types.int64))
 _declare(operator.setitem, _on_spans(lambda span: types.void(span, types.int64, span.value)))
 
 
-@cache
-def _instruction_sets(target: Target) -> frozenset[str]:
-    return target.instruction_sets()
-
-
 def _emitter(builder: Any) -> Emitter:
-    return Emitter(builder, _instruction_sets(_target), _target.check_bounds)
+    return Emitter(builder, _unit.instruction_sets, _unit.target.check_bounds)
 
 
 @lower_builtin(len, SpanType)
@@ -135,7 +164,7 @@ def _length(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 @lower_builtin(operator.getitem, SpanType, types.int64)
 def _get_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     span = signature.args[0]
-    element = builder.load(Span(_emitter(builder), args[0]).pointer(args[1], 1))
+    element = Span(_emitter(builder), args[0]).get(args[1])
     return context.cast(builder, element, span.element, span.value)
 
 
@@ -143,60 +172,135 @@ def _get_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 def _set_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     span = signature.args[0]
     element = context.cast(builder, args[2], span.value, span.element)
-    builder.store(element, Span(_emitter(builder), args[0]).pointer(args[1], 1))
+    Span(_emitter(builder), args[0], span.read_only).set(args[1], element)
     return context.get_dummy_value()
 
 
-def _register_primitive(emit: Callable[..., Any]) -> None:
-    names = list(inspect.signature(emit).parameters)[1:]
-    result = _numba_type(get_type_hints(emit)["return"])
+def _widened(args: tuple[Any, ...]) -> tuple[Any, ...]:
+    return tuple(types.int64 if isinstance(a, types.Integer) else types.unliteral(a) for a in args)
 
-    def signature_for(*args: Any) -> Any:
-        return result(*(types.int64 if isinstance(a, types.Integer) else a for a in args))
+
+def _register_primitive(emit: Callable[..., Any]) -> None:
+    result = _numba_type(get_type_hints(emit)["return"])
 
     def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         emitter = _emitter(builder)
-        wrappers: dict[type, Any] = {SpanType: Span, VectorType: Lanes}
         values = [
-            wrappers[type(kind)](emitter, value) if type(kind) in wrappers else value
+            Span(emitter, value, kind.read_only) if isinstance(kind, SpanType)
+            else Lanes(emitter, value) if isinstance(kind, VectorType) else value
             for kind, value in zip(signature.args, args, strict=True)
-        ]
+        ]  # fmt: skip
         value = emit(emitter, *values)
         return context.get_dummy_value() if value is None else getattr(value, "vector", value)
 
-    _declare(emit, signature_for)
-    lower_builtin(emit, *[types.Any] * len(names))(lower)
+    _declare(emit, lambda *args: result(*_widened(args)))
+    lower_builtin(emit, *[types.Any] * (len(inspect.signature(emit).parameters) - 1))(lower)
 
 
-def compile_kernel(kernel: Kernel[..., Any], target: Target) -> Any:
-    """Return an optimised module whose one public function bears the kernel's name."""
-    global _target
-    _target = target
-    while new_primitives:
-        _register_primitive(new_primitives.pop())
-    while new_helpers:
-        register_jitable(forceinline=True, no_cfunc_wrapper=True, **_OPTIONS)(new_helpers.pop())
+def _register_helper(function: Callable[..., Any]) -> None:
+    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        compiled = _unit.lowered(function, signature.args)
+        context.active_code_library.add_linking_library(compiled.library)
+        return context.call_internal_no_propagate(builder, compiled.fndesc, signature, args)[1]
 
-    *arguments, result = map(_numba_type, get_type_hints(kernel.function).values())
-    # NUMBA_DISABLE_JIT is for debugging other code; these kernels cannot run uncompiled.
-    disabled, numba.config.DISABLE_JIT = numba.config.DISABLE_JIT, 0
-    try:
-        compiled = numba.cfunc(result(*arguments), **_OPTIONS)(kernel.function)
-    finally:
-        numba.config.DISABLE_JIT = disabled
-    module = llvm.parse_assembly(compiled.inspect_llvm())
+    _declare(function, lambda *args: _unit.lowered(function, _widened(args)).signature)
+    lower_builtin(function, *[types.Any] * len(inspect.signature(function).parameters))(lower)
+
+
+class _Library:
+    """Stands where numba expects a library, which would optimise and load the code at once."""
+
+    def __init__(self) -> None:
+        self.modules: list[str] = []
+        self.needed: dict[Any, None] = {}
+        self.recorded_timings = None
+        self._reload_init: set[Any] = set()
+
+    def create_ir_module(self, name: str) -> Any:
+        return ir.Module(name)
+
+    def add_ir_module(self, module: Any) -> None:
+        self.modules.append(str(module))
+
+    def add_linking_library(self, library: Any) -> None:
+        self.needed |= getattr(library, "needed", {}) | {library: None}
+
+
+class _Unit:
+    """The functions lowered for one target."""
+
+    def __init__(self, target: Target) -> None:
+        self.target, self.instruction_sets = target, target.instruction_sets()
+        self._lowered: dict[Any, Any] = {}
+
+    def lowered(self, function: Any, arguments: tuple[Any, ...], result: Any = None) -> Any:
+        if (function, arguments) not in self._lowered:
+            flags = compiler.Flags()
+            flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
+            flags.forceinline, flags.error_model, flags.debuginfo = True, "numpy", False
+            self._lowered[function, arguments] = compiler.compile_extra(
+                cpu_target.typing_context, cpu_target.target_context, function, arguments, result,
+                flags, {}, library=_Library(),
+            )  # fmt: skip
+        return self._lowered[function, arguments]
+
+
+_unit: _Unit  # of the kernel being compiled
+_units: dict[Target, _Unit] = {}
+_registered: set[Any] = set()
+
+
+def _entry(name: str, compiled: Any) -> str:
+    """Return a module with one function that C can call."""
+    context, signature = cpu_target.target_context, compiled.signature
+    is_void = signature.return_type == types.void
+    result = ir.VoidType() if is_void else context.get_value_type(signature.return_type)
+    arguments = [context.get_value_type(argument) for argument in signature.args]
+    entry = ir.Function(ir.Module(), ir.FunctionType(result, arguments), name)
+    entry.attributes.add("nounwind")
+    builder = ir.IRBuilder(entry.append_basic_block())
+    _, value = context.call_internal_no_propagate(builder, compiled.fndesc, signature, entry.args)
+    builder.ret_void() if is_void else builder.ret(value)
+    return str(entry.module)
+
+
+def optimised(source: Source, target: Target) -> Any:
+    """Return a module whose one public function bears the kernel's name."""
+    global _unit
+    for functions, register in ((PRIMITIVES, _register_primitive), (HELPERS, _register_helper)):
+        for function in set(functions) - _registered:
+            register(function)
+        _registered.update(functions)
+    arguments = [_numba_type(argument) for argument in source.arguments]
+    if source.access:
+        arguments[0] = StructType(source.arguments[0], source.access)
+    with global_compiler_lock:
+        _unit = _units.get(target) or _units.setdefault(target, _Unit(target))
+        try:
+            compiled = _unit.lowered(source.function, tuple(arguments), _numba_type(source.result))
+        except (errors.TypingError, PermissionError) as error:
+            raise TypeError(f"{source.name} does not compile: {error}") from None
+
+    machine, module = target.machine(), llvm.parse_assembly(_entry(source.name, compiled))
+    module.triple, module.data_layout = target.triple, str(machine.target_data)
+    for library in (compiled.library, *compiled.library.needed):
+        # numba's own functions, such as `min`, come in real libraries. Its runtime is left out.
+        is_ours = isinstance(library, _Library)
+        texts = library.modules if is_ours else [library.get_llvm_str()] * (library.name != "nrt")
+        for part in map(llvm.parse_assembly, texts):
+            part.triple, part.data_layout = module.triple, module.data_layout
+            module.link_in(part)
     for value in (*module.functions, *module.global_variables):
-        if value.name == compiled.native_name:
-            value.name = kernel.name
-        elif not value.is_declaration:
+        if value.name != source.name and not value.is_declaration:
             value.linkage = "internal"
-    # No kernel raises, so this drops the calls into numba's runtime that would report it.
-    passes = llvm.create_new_module_pass_manager()
-    passes.add_ipsccp_pass()
-    passes.add_simplify_cfg_pass()
-    passes.add_global_dead_code_eliminate_pass()
-    machine = target.machine()
-    passes.run(module, llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options()))
+    tuning = llvm.create_pipeline_tuning_options(speed_level=2)
+    tuning.loop_unrolling = tuning.loop_vectorization = False  # the loops that matter are short
+    builder = llvm.create_pass_builder(machine, tuning)
+    builder.getModulePassManager().run(module, builder)
     if needed := [f.name for f in module.functions if f.name.startswith(("numba_", "NRT_"))]:
-        raise RuntimeError(f"{kernel.name} may raise or allocate: it needs {needed}")
+        raise TypeError(f"{source.name} may raise or allocate: it needs {needed}")
     return module
+
+
+def machine_code(source: Source, target: Target) -> bytes:
+    return bytes(target.machine().emit_object(optimised(source, target)))

@@ -5,32 +5,17 @@ Inside a kernel an object is its address, and 0 means that an exception has been
 
 import ctypes
 from collections.abc import Callable
-from functools import cache
 from typing import Any
 
 from seg.native.emitter import Emitter
-from seg.native.kernel import LOCK, Kernel, primitive
+from seg.native.kernel import Kernel, primitive
 
-FUNCTIONS = (
-    "PyEval_RestoreThread",
-    "PyEval_SaveThread",
-    "PyFloat_FromDouble",
-    "PyList_GetItem",
-    "PyList_New",
-    "PyList_SetItem",
-    "PyList_Size",
-    "PyLong_AsLongLong",
-    "PyLong_FromLongLong",
-    "PyTuple_New",
-    "PyTuple_SetItem",
-    "PyUnicode_AsUCS4",
-    "PyUnicode_FromKindAndData",
-    "PyUnicode_GetLength",
-    "PyUnicode_ReadChar",
-    "Py_DecRef",
-    "Py_IncRef",
-)
 _ONE_ARGUMENT = 0x0008  # METH_O
+# In words from an object's start: a list's pointer to its items, a tuple's items, and `__slots__`.
+_LIST_ITEMS = list.__basicsize__ // 8 - 2
+TUPLE_ITEMS = tuple.__basicsize__ // 8
+SLOTS = object.__basicsize__ // 8
+HAS_GIL = object.__basicsize__ == 16  # free-threaded builds give objects a longer header
 
 
 class _MethodDef(ctypes.Structure):
@@ -42,19 +27,18 @@ class _MethodDef(ctypes.Structure):
     )
 
 
-@cache  # a definition must outlive its functions
-def _definition(kernel: Kernel[..., Any]) -> _MethodDef:
-    return _MethodDef(kernel.name.encode(), kernel.address, _ONE_ARGUMENT, None)
+_definitions: dict[Kernel[..., Any], _MethodDef] = {}  # each must outlive its functions
+_new_function = ctypes.PYFUNCTYPE(
+    ctypes.py_object, ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p
+)(("PyCFunction_NewEx", ctypes.pythonapi))
 
 
 def as_builtin(kernel: Kernel[[Any, Any], Any], first: object) -> Callable[[Any], Any]:
     """Bind a kernel of two objects to the first. Calling this costs a tenth of a ctypes call."""
-    prototype = ctypes.PYFUNCTYPE(
-        ctypes.py_object, ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p
-    )
-    make = prototype(("PyCFunction_NewEx", ctypes.pythonapi))
-    with LOCK:  # or two threads could each make a definition, and the cache keep only one
-        return make(ctypes.addressof(_definition(kernel)), first, None)
+    if kernel not in _definitions:
+        definition = _MethodDef(kernel.name.encode(), kernel.address, _ONE_ARGUMENT, None)
+        _definitions.setdefault(kernel, definition)
+    return _new_function(ctypes.addressof(_definitions[kernel]), first, None)
 
 
 @primitive
@@ -69,7 +53,14 @@ def acquire_gil(emit: Emitter, thread: Any) -> None:
 
 @primitive
 def add_reference(emit: Emitter, thing: Any) -> None:
-    emit.call("Py_IncRef", emit.ir.VoidType(), thing)
+    if not HAS_GIL:
+        emit.call("Py_IncRef", emit.ir.VoidType(), thing)
+        return
+    # Py_INCREF, inline. The low half of an immortal object's count is negative, and stays.
+    builder, half = emit.builder, emit.ir.IntType(32)
+    place = builder.inttoptr(thing, half.as_pointer())
+    count = builder.load(place)
+    builder.store(builder.add(count, builder.lshr(builder.not_(count), half(31))), place)
 
 
 @primitive
@@ -94,10 +85,15 @@ def item_at(emit: Emitter, items: Any, index: Any) -> Any:
     return emit.call("PyList_GetItem", emit.word, items, index)
 
 
+def _word_of(emit: Emitter, address: Any, index: Any) -> Any:
+    return emit.builder.gep(emit.builder.inttoptr(address, emit.word.as_pointer()), [index])
+
+
 @primitive
 def give_to_list(emit: Emitter, items: Any, index: Any, item: Any) -> None:
-    """The list takes over the caller's reference."""
-    emit.call("PyList_SetItem", emit.ir.IntType(32), items, index, item)
+    """Fill a place in a new list, which takes over the caller's reference."""
+    array = emit.builder.load(_word_of(emit, items, emit.word(_LIST_ITEMS)))
+    emit.builder.store(item, _word_of(emit, array, index))
 
 
 @primitive
@@ -106,8 +102,14 @@ def new_tuple(emit: Emitter, length: Any) -> Any:
 
 
 @primitive
-def give_to_tuple(emit: Emitter, items: Any, index: Any, item: Any) -> None:
-    emit.call("PyTuple_SetItem", emit.ir.IntType(32), items, index, item)
+def new_instance(emit: Emitter, kind: Any) -> Any:
+    return emit.call("PyType_GenericAlloc", emit.word, kind, emit.word(0))
+
+
+@primitive
+def give_to(emit: Emitter, holder: Any, place: Any, item: Any) -> None:
+    """Fill a new tuple from TUPLE_ITEMS on, or a new instance from SLOTS on."""
+    emit.builder.store(item, _word_of(emit, holder, place))
 
 
 @primitive

@@ -42,6 +42,13 @@ class Emitter:
         function = module.globals.get(name) or self.ir.Function(module, signature, name)
         return self.builder.call(function, arguments)
 
+    def tag(self, access: Any, kind: str) -> Any:
+        """Tell LLVM that a load or store never touches memory of another kind."""
+        module = self.builder.module
+        node = module.add_metadata([kind, module.add_metadata(["seg"]), self.word(0)])
+        access.set_metadata("tbaa", module.add_metadata([node, node, self.word(0)]))
+        return access
+
     def broadcast(self, scalar: Any, lanes: int) -> Lanes:
         single = self.ir.VectorType(scalar.type, 1)(None)
         return Lanes(self, self.builder.insert_element(single, scalar, self.word(0)))[[0] * lanes]
@@ -83,8 +90,9 @@ class Emitter:
 class Span:
     """An array inside a kernel."""
 
-    def __init__(self, emitter: Emitter, value: Any) -> None:
-        self._emitter = emitter
+    def __init__(self, emitter: Emitter, value: Any, read_only: str = "") -> None:
+        """`read_only` is the name of a field that the kernel may not write."""
+        self._emitter, self._read_only = emitter, read_only
         self._data = emitter.builder.extract_value(value, 0)
         self._length = emitter.builder.extract_value(value, 1)
 
@@ -101,12 +109,28 @@ class Span:
         vector = self._emitter.ir.VectorType(self._data.type.pointee, lanes)
         return self._emitter.builder.bitcast(self.pointer(index, lanes), vector.as_pointer())
 
+    def _tagged(self, access: Any) -> Any:
+        return self._emitter.tag(access, str(self._data.type.pointee))
+
+    def _check_writable(self) -> None:
+        if self._read_only:
+            raise PermissionError(f"writes {self._read_only!r}, which it declares only as read")
+
+    def get(self, index: Any) -> Any:
+        return self._tagged(self._emitter.builder.load(self.pointer(index, 1)))
+
+    def set(self, index: Any, element: Any) -> None:
+        self._check_writable()
+        self._tagged(self._emitter.builder.store(element, self.pointer(index, 1)))
+
     def load(self, index: Any, lanes: int) -> Lanes:
         pointer = self._vector_pointer(index, lanes)
-        return Lanes(self._emitter, self._emitter.builder.load(pointer, align=1))
+        return Lanes(self._emitter, self._tagged(self._emitter.builder.load(pointer, align=1)))
 
     def store(self, index: Any, lanes: Lanes) -> None:
-        self._emitter.builder.store(lanes.vector, self._vector_pointer(index, len(lanes)), align=1)
+        self._check_writable()
+        pointer = self._vector_pointer(index, len(lanes))
+        self._tagged(self._emitter.builder.store(lanes.vector, pointer, align=1))
 
 
 class Lanes:

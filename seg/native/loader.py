@@ -11,30 +11,37 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import llvmlite.binding as llvm
+from seg.native.source import Source, compiler, fingerprint
+from seg.native.target import Target, host, llvm
+from seg.support.files import PACKAGE
+from seg.support.outputs import replacing
 
-from seg.files import replacing
-from seg.native.cpython import FUNCTIONS
-from seg.native.kernel import Kernel
-from seg.native.target import host
-
-_PACKAGE = Path(__file__).parent.parent
-_KERNEL_PACKAGES = ("native", "text", "lexicon", "model", "engine")
 _DIGEST_SIZE = 32
+# What `cpython.py` calls. LLVM cannot find them by itself in every build of Python.
+_INTERPRETER_FUNCTIONS = """
+PyEval_RestoreThread PyEval_SaveThread PyFloat_FromDouble PyList_GetItem PyList_New PyList_Size
+PyLong_AsLongLong PyLong_FromLongLong PyTuple_New PyType_GenericAlloc PyUnicode_AsUCS4
+PyUnicode_FromKindAndData PyUnicode_GetLength PyUnicode_ReadChar Py_DecRef Py_IncRef
+""".split()
 
 
-def load(kernel: Kernel[..., Any]) -> int:
+def load(source: Source) -> int:
     """Return the address of the kernel's code."""
-    name = f"{kernel.name}-{_build_key()}.o"
-    code = next(filter(None, (_read(folder / name) for folder in cache_folders())), None)
+    name = file_name(source, host())
+    code = next(filter(None, (read(folder / name) for folder in cache_folders())), None)
     if code is None:
-        from seg.native.compiler import compile_kernel
+        code = compiler().machine_code(source, host())
+        for folder in cache_folders():
+            with suppress(OSError):
+                write(folder / name, code)
+                break
+    return link(source.name, code)
 
-        code = host().machine().emit_object(compile_kernel(kernel, host()))
-        any(_write(folder / name, code) for folder in cache_folders())
-    _linker().add_object_file(llvm.ObjectFileRef.from_data(code))
+
+def link(name: str, code: bytes) -> int:
+    _linker().add_object_file(llvm().ObjectFileRef.from_data(code))
     _linker().finalize_object()
-    return int(_linker().get_function_address(kernel.name))
+    return int(_linker().get_function_address(name))
 
 
 def cache_folders() -> list[Path]:
@@ -43,24 +50,23 @@ def cache_folders() -> list[Path]:
         return [Path(chosen, "seg")]
     base = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA")
     user = Path(base or os.path.expanduser("~/.cache"), "seg")
-    return [user] * user.is_absolute() + [_PACKAGE / "__pycache__"]
+    return [user] * user.is_absolute() + [PACKAGE / "__pycache__"]
+
+
+def file_name(source: Source, target: Target) -> str:
+    digest = hashlib.sha256(f"{target}{fingerprint(source)}".encode())
+    return f"{source.name}-{digest.hexdigest()[:20]}.o"
 
 
 @cache
 def _linker() -> Any:
-    for function in FUNCTIONS:
+    for function in _INTERPRETER_FUNCTIONS:
         address = ctypes.cast(getattr(ctypes.pythonapi, function), ctypes.c_void_p).value
-        llvm.add_symbol(function, address)
-    return llvm.create_mcjit_compiler(llvm.parse_assembly(""), host().machine())
-
-
-@cache
-def _build_key() -> str:
-    digest = hashlib.sha256(repr((host(), llvm.llvm_version_info)).encode())
-    for package in _KERNEL_PACKAGES:
-        for source in sorted((_PACKAGE / package).glob("*.py")):
-            digest.update(source.read_bytes())
-    return digest.hexdigest()[:20]
+        llvm().add_symbol(function, address)
+    empty = llvm().parse_assembly("")
+    linker = llvm().create_mcjit_compiler(empty, host().machine())
+    linker.remove_module(empty)  # or it would be compiled, which pages in most of LLVM
+    return linker
 
 
 def _is_private(status: os.stat_result) -> bool:
@@ -74,7 +80,7 @@ def _seal(path: Path, code: bytes) -> bytes:
     return hashlib.sha256(path.name.encode() + code).digest()
 
 
-def _read(path: Path) -> bytes | None:
+def read(path: Path) -> bytes | None:
     with suppress(OSError):
         if _is_private(path.parent.stat()):
             with path.open("rb") as file:
@@ -84,12 +90,10 @@ def _read(path: Path) -> bytes | None:
     return None
 
 
-def _write(path: Path, code: bytes) -> bool:
-    with suppress(OSError):
-        path.parent.mkdir(0o755, parents=True, exist_ok=True)
-        if _is_private(path.parent.stat()):
-            with replacing(path) as partial:
-                partial.touch(0o644)
-                partial.write_bytes(_seal(path, code) + code)
-            return True
-    return False
+def write(path: Path, code: bytes) -> None:
+    path.parent.mkdir(0o755, parents=True, exist_ok=True)
+    if not _is_private(path.parent.stat()):
+        raise PermissionError(f"{path.parent}: other users can write there, so it is not used")
+    path.unlink(missing_ok=True)  # a damaged file's mode may be wrong too
+    with replacing(path, 0o644) as partial:
+        partial.write_bytes(_seal(path, code) + code)

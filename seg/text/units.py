@@ -9,7 +9,7 @@ from itertools import product
 
 import numpy as np
 
-from seg.native.kernel import helper, kernel
+from seg.native.kernel import helper
 from seg.native.struct import Bytes, Int32s, Struct
 from seg.text import graphemes
 from seg.text.characters import (
@@ -26,7 +26,9 @@ from seg.text.characters import (
     grapheme_class,
     kind_of,
 )
-from seg.text.piece import CUT, FREE, GLUE, JOIN, LOOSE, STEPS, Piece
+from seg.workspace.gaps import CUT, FREE, GLUE, JOIN, LOOSE
+from seg.workspace.piece import STEPS, Piece
+from seg.workspace.stage import stage
 
 # Symbols borrow control codes, which are never symbols themselves. 1 to 5 count digits.
 EDGE = 0  # a space, a clause mark or the end of the text: the network starts afresh
@@ -60,13 +62,16 @@ def _gap(before: int, after: int, units: bool) -> int:
     return JOIN if before == after and before in (SCRIPT, CONNECTOR, DASH) else CUT
 
 
-@kernel
-def scan(rules: Rules, piece: Piece) -> None:
-    """Read the next piece of the text."""
-    codes, characters, moves, gap_between = piece.codes, rules.characters, rules.moves, rules.gaps
-    starts, letters, symbols = piece.starts, piece.letters, piece.symbols
-    kinds, gaps = piece.kinds, piece.gaps
-    position, end = piece.position, piece.end
+@stage(reads="text", writes="steps gaps")
+def scan(piece: Piece, rules: Rules) -> None:
+    """Read the next piece of the text.
+
+    买了iPhone15。 has the steps 买 了 iPhone 15 。 and between them FREE, CUT, GLUE, CUT.
+    """
+    text, characters, moves, gap_between = piece.text, rules.characters, rules.moves, rules.gaps
+    starts, letters, symbols = piece.steps.starts, piece.steps.letters, piece.steps.symbols
+    kinds, gaps = piece.steps.kinds, piece.gaps
+    codes, position, end = text.codes, text.position, text.end
     steps, state, last_kind, seen = 0, 0, SPACE, 0
     while position < end:
         code = codes[position]
@@ -95,8 +100,7 @@ def scan(rules: Rules, piece: Piece) -> None:
     starts[steps] = position
     gaps[steps] = CUT
     kinds[steps] = SPACE
-    piece.steps = steps
-    piece.matches = piece.lexicon_matches = piece.reach = piece.decoded = 0
+    piece.steps.count = steps
     if seen & (1 << DIGIT):
         _join_numbers(rules, piece)
 
@@ -104,10 +108,11 @@ def scan(rules: Rules, piece: Piece) -> None:
 @helper
 def _join_numbers(rules: Rules, piece: Piece) -> None:
     """Keep 3.14, v1.2.3, 1,000 and 50% whole. A unit of measure after them is a new word."""
-    letters, symbols, kinds, gaps = piece.letters, piece.symbols, piece.kinds, piece.gaps
+    steps, gaps = piece.steps, piece.gaps
+    letters, symbols, kinds = steps.letters, steps.symbols, steps.kinds
     inside = GLUE if rules.units else LOOSE
     step = fraction = 0
-    while step < piece.steps - 1:
+    while step < steps.count - 1:
         kind, mark = kinds[step], letters[step + 1]
         step += 1
         if not LETTER <= kind <= DIGIT or LETTER <= kinds[step] <= DIGIT:
@@ -116,7 +121,7 @@ def _join_numbers(rules: Rules, piece: Piece) -> None:
         # A full-width comma separates the items of a list, and so does one after a fraction.
         thousands = (
             before_digits
-            and piece.codes[piece.starts[step]] == _COMMA
+            and piece.text.codes[steps.starts[step]] == _COMMA
             and (symbols[step - 1] <= 3) & (symbols[step + 1] == 3) & (step != fraction)
             and kinds[max(step - 2, 0)] != LETTER
         )

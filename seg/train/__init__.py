@@ -1,9 +1,10 @@
 """Train models and vectors. Only this package imports torch, pytorch-crf and gensim."""
 
-from seg.extras import needing
+from seg.support.extras import needing
 
 with needing("train"):
     from seg.train.embeddings import embed
     from seg.train.trainer import train
+    from seg.train.validation import WorseModel
 
-__all__ = ["embed", "train"]
+__all__ = ["WorseModel", "embed", "train"]

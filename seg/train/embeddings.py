@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence
+from gzip import BadGzipFile
 from pathlib import Path
 
 import numpy as np
@@ -11,9 +12,12 @@ import torch
 from gensim.models import FastText, KeyedVectors, Word2Vec
 from gensim.models.fasttext import load_facebook_vectors
 
-from seg.files import InputError, StrPath, check_output, read_lines, replacing
 from seg.model.stored import shipped_model
+from seg.support.errors import InputError
+from seg.support.files import StrPath, read_lines
+from seg.support.outputs import check_outputs, replacing
 from seg.train.network import Network
+from seg.train.vocabularies import Vocabularies
 
 ALGORITHMS = {"word2vec": Word2Vec, "fasttext": FastText}
 _FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")
@@ -29,16 +33,18 @@ def load_vectors(path: StrPath) -> KeyedVectors:
     try:
         if is_fasttext:
             return load_facebook_vectors(str(file))
-        binary = ".bin" in file.suffixes
+        binary = ".bin" in file.suffixes[-2:]
         return KeyedVectors.load_word2vec_format(str(file), binary=binary, encoding="utf-8-sig")
-    except (ValueError, EOFError, AssertionError, MemoryError) as error:
+    except (ValueError, EOFError, AssertionError, MemoryError, BadGzipFile) as error:
         raise InputError(
             f"{path}: not word2vec text, word2vec binary (.bin) or fastText vectors: {error}"
         ) from None
 
 
 @torch.no_grad()
-def start_from_vectors(network: Network, vectors: KeyedVectors, folding: tuple[str, str]) -> int:
+def start_from_vectors(
+    network: Network, vocabularies: Vocabularies, vectors: KeyedVectors, folding: tuple[str, str]
+) -> int:
     """Copy in the vectors of known characters and bigrams; return how many there were.
 
     They are scaled by one factor. Wider vectors are cut to their principal components, and
@@ -46,24 +52,25 @@ def start_from_vectors(network: Network, vectors: KeyedVectors, folding: tuple[s
     """
     fold = str.maketrans(*folding)
     # An exact spelling wins over one that merely folds to it.
-    keys = sorted(vectors.index_to_key, key=lambda key: key == key.translate(fold))
+    keys = sorted(filter(None, vectors.key_to_index), key=lambda key: key == key.translate(fold))
     spelling = {key.translate(fold): key for key in keys if len(key) <= 2}
-    symbols = ["", *map(chr, network.vocabularies.characters.tolist())]
-    pairs = network.vocabularies.bigrams.tolist()
+    symbols = ["", *map(chr, vocabularies.characters.tolist())]
+    pairs = vocabularies.bigrams.tolist()
     bigrams = ["", *(symbols[a] + symbols[b] if a and b else "" for a, b in pairs)]
     found = 0
-    for table, tokens in ((network.characters, symbols), (network.bigrams, bigrams)):
+    for name, tokens in (("character", symbols), ("bigram", bigrams)):
+        table = network.embeddings[name]
         rows = [row for row, token in enumerate(tokens) if token in spelling]
-        if rows and table.embedding_dim:
+        if rows and table.shape[1]:
             values = vectors[[spelling[tokens[row]] for row in rows]].astype(np.float64)
             if not np.isfinite(values).all():
                 raise InputError("the vectors hold a value that is not a number")
-            if values.shape[1] > table.embedding_dim:
+            if values.shape[1] > table.shape[1]:
                 values -= values.mean(0)
                 axes = np.linalg.eigh(values.T @ values).eigenvectors
-                values = values @ axes[:, -table.embedding_dim :]
+                values = values @ axes[:, -table.shape[1] :]
             values *= _SPREAD / max(values.std(), 1e-9)
-            table.weight[rows, : values.shape[1]] = torch.tensor(values, dtype=torch.float32)
+            table[rows, : values.shape[1]] = torch.tensor(values, dtype=torch.float32)
             found += len(rows)
     return found
 
@@ -96,7 +103,7 @@ def embed(
     """Train character and bigram vectors on plain text; save them in word2vec's format."""
     if algorithm not in ALGORITHMS or min(size, epochs) < 1:
         raise ValueError(f"algorithm must be one of {[*ALGORITHMS]}, and size and epochs positive")
-    check_output(output, [text])
+    check_outputs([output], [text])
     fold = str.maketrans(*shipped_model().folding)
     lines = ["".join(line.split()).translate(fold) for line in read_lines(text, encoding)]
     sentences = _Sentences(lines)
@@ -110,4 +117,5 @@ def embed(
         if not len(model.wv):
             raise InputError(f"{text}: too little text; no character comes {min_count} times")
         model.train(sentences, total_examples=model.corpus_count, epochs=epochs)
-        model.wv.save_word2vec_format(str(partial.resolve()), binary=Path(output).suffix == ".bin")
+        # gensim compresses by the name's ending, and reads it back the same way.
+        model.wv.save_word2vec_format(str(partial.resolve()), binary=".bin" in partial.suffixes)

@@ -16,8 +16,8 @@ from seg.lexicon.lexicon import build_trie
 from seg.lexicon.trie import STRENGTH, Trie, look_up
 from seg.native.struct import Bytes
 from seg.text.characters import decode
-from seg.text.piece import MAX_WORD_LENGTH
-from seg.train.examples import Part, Reader
+from seg.train.parts import Part, Reader
+from seg.workspace.piece import MAX_WORD_LENGTH, Piece
 
 _PRIOR_WEIGHT = 1.5  # occurrences
 _MIN_CONSISTENCY = 0.5
@@ -30,7 +30,7 @@ class Evidence:
     def __init__(self, trie: Trie, priors: dict[str, float], min_count: int) -> None:
         """Words without a prior count only once they have been words `min_count` times."""
         self.trie, self._min_count = trie, min_count
-        self._reader = Reader(trie.characters, [trie])
+        self._reader = Reader(trie)
         self._priors = np.zeros(len(trie.slots), np.float32)  # 0 for words on no list
         self._priors[[look_up(trie, word) for word in priors]] = list(priors.values())
 
@@ -39,13 +39,9 @@ class Evidence:
         labellings = [cuts for standard, cuts in part.cuts.items() if standard != "ud"]
         if not labellings:
             return np.zeros((2, len(self._priors)), np.int32)
-        rows = []
-        for piece in self._reader.pieces(part):
-            first = piece.match_starts[: piece.matches]
-            end = piece.starts[first + piece.match_lengths[: piece.matches]]
-            row = np.stack([piece.match_slots[: piece.matches], piece.starts[first], end])
-            rows.append(row[:, first < piece.kept])
-        slots, starts, ends = np.hstack(rows)
+        slots, starts, ends = np.hstack([
+            _in_piece(piece, piece.matches.slots) for piece in self._reader.pieces(part)
+        ])  # fmt: skip
         is_word = np.zeros(len(slots), bool)
         for cuts in labellings:
             word_of = np.cumsum(cuts, dtype=np.int32)
@@ -124,14 +120,20 @@ def learn_words(
     evidence.trie.slots[slots] |= strengths[slots]
     learned = zip(words, strengths[slots].tolist(), strict=True)
     changed = {word: strength for word, strength in learned if strength != known.get(word, 0)}
-    return Reader(characters, [evidence.trie]), changed
+    return Reader(evidence.trie), changed
 
 
 def _matches(reader: Reader, part: Part, fold: Mapping[int, int]) -> Iterator[tuple[str, int]]:
     text = decode(part.codes).translate(fold)
     for piece in reader.pieces(part):
-        strengths = piece.match_values[: piece.matches] & STRENGTH
-        first = piece.match_starts[: piece.matches]
-        ends = piece.starts[first + piece.match_lengths[: piece.matches]]
-        rows = np.stack([piece.starts[first], ends, strengths], axis=1)[strengths > 0]
+        values, starts, ends = _in_piece(piece, piece.matches.values)
+        rows = np.stack([starts, ends, values & STRENGTH], axis=1)[values & STRENGTH > 0]
         yield from ((text[start:end], strength) for start, end, strength in rows.tolist())
+
+
+def _in_piece(piece: Piece, detail: np.ndarray) -> np.ndarray:
+    """Return (3, matches): a detail of each match that is final, its start and its end."""
+    count, offsets = piece.matches.count, piece.steps.starts
+    first = piece.matches.starts[:count]
+    ends = offsets[first + piece.matches.lengths[:count]]
+    return np.stack([detail[:count], offsets[first], ends])[:, first < piece.kept]

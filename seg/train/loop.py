@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import copy
 import math
-import pickle
 import sys
 import zlib
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,87 +15,88 @@ import numpy as np
 import torch
 from tqdm import tqdm
 
-from seg.files import InputError, replacing
+from seg.model.labels import POSITIONS, B, E, S
+from seg.support.errors import InputError
+from seg.train.checkpoints import load_state, save_state
 from seg.train.examples import UNLABELLED, Examples
-from seg.train.network import Network, steps_of
+from seg.train.network import Network, rows_in
 
 
 @dataclass(frozen=True)
 class Schedule:
     epochs: int
-    batch_steps: int
+    batch_rows: int
     learning_rate: float = 6e-3
     embedding_share: float = 1.0  # of the learning rate
     weight_decay: float = 0.01
-    hidden_matches: float = 0.1  # the share of dictionary matches that training does not see
-    unknown_bigrams: float = 0.1
+    # The share of each embedding's ids that training reads as unknown.
+    unknown: Mapping[str, float] = field(
+        default_factory=lambda: {"character": 0.005, "bigram": 0.1}
+    )
     seed: int = 0
 
 
 class Epoch(NamedTuple):
-    loss: float  # for each step
-    f1: float  # on the development text, in percent; the mean over standards
+    loss: float  # for each row
+    f1: float  # on the development text, in percent; the mean over heads
 
 
 def fit(
     network: Network,
     examples: Examples,
-    development: Examples,
+    development: Examples | None,
     schedule: Schedule,
-    checkpoint: Path,
+    checkpoint: Path | None = None,
     *,
     resume: bool = False,
     progress: bool = True,
 ) -> list[Epoch]:
-    """Train in place. The caller removes the checkpoint once the model is safely saved."""
+    """Train in place. Without development text, the last epoch is kept and F1 is not a number.
+
+    The caller removes the checkpoint once the model is safely saved.
+    """
     groups = [
         {"params": [*network.lstm.parameters(), *network.heads.parameters()], "share": 1.0},
-        {
-            "params": [network.characters.weight, network.bigrams.weight],
-            "share": schedule.embedding_share,
-        },
+        {"params": [*network.embeddings.values()], "share": schedule.embedding_share},
     ]
     optimizer = torch.optim.AdamW(groups, weight_decay=schedule.weight_decay, fused=True)
-    run = repr((schedule, network.shape, network.dropout, _fingerprint(examples)))
+    run = repr((schedule, network.architecture, network.dropout, _fingerprint(examples)))
     history: list[Epoch] = []
     best = copy.deepcopy(network.state_dict())
-    if resume and checkpoint.exists():
-        saved = _load_checkpoint(checkpoint, run)
+    if resume and checkpoint and checkpoint.exists():
+        saved = load_state(checkpoint, {"run"}, "not a checkpoint; start again without resuming")
+        if saved["run"] != run:
+            raise InputError(f"{checkpoint}: made with another corpus or other options")
         network.load_state_dict(saved["network"])
         optimizer.load_state_dict(saved["optimizer"])
         history, best = [Epoch(*epoch) for epoch in saved["history"]], saved["best"]
-    development.draw_features()
+    if development:
+        development.draw()
 
     for epoch in range(len(history), schedule.epochs):
         label = f"epoch {epoch + 1}/{schedule.epochs}"
         loss = _run_epoch(network, optimizer, examples, schedule, epoch, label if progress else "")
-        scores = score(network, development)
-        history.append(Epoch(loss, sum(scores.values()) / len(scores)))
-        if history[-1].f1 >= max(f1 for _, f1 in history):
+        scores = score(network, development) if development else {}
+        history.append(Epoch(loss, sum(scores.values()) / len(scores) if scores else math.nan))
+        if not any(f1 > history[-1].f1 for _, f1 in history):
             best = copy.deepcopy(network.state_dict())
         if progress:
-            report = ", ".join(f"{standard} {f1:.2f}" for standard, f1 in scores.items())
-            print(f"{label}: loss {loss:.4f}, development F1: {report}", file=sys.stderr)
-        state = {"run": run, "network": network.state_dict(), "optimizer": optimizer.state_dict()}
-        with replacing(checkpoint) as partial:
-            torch.save(state | {"history": [*map(tuple, history)], "best": best}, partial)
+            report = "".join(f", development F1 ({name}) {f1:.2f}" for name, f1 in scores.items())
+            print(f"{label}: loss {loss:.4f}{report}", file=sys.stderr)
+        if checkpoint:
+            state = {"run": run, "network": network.state_dict(), "history": [*map(tuple, history)]}
+            save_state(state | {"optimizer": optimizer.state_dict(), "best": best}, checkpoint)
     network.load_state_dict(best)
     return history
 
 
 def _fingerprint(examples: Examples) -> int:
-    return zlib.crc32(examples.tags.data, zlib.crc32(examples.ids.data))
+    return zlib.crc32(examples.labels.data, zlib.crc32(examples.ids[0].data))
 
 
-def _load_checkpoint(path: Path, run: str) -> dict[str, Any]:
-    try:
-        saved: dict[str, Any] = torch.load(path, map_location="cpu", weights_only=True)
-        same_run = saved["run"] == run
-    except (pickle.UnpicklingError, RuntimeError, EOFError, OSError, LookupError, TypeError):
-        raise InputError(f"{path}: not a checkpoint; start again without resuming") from None
-    if not same_run:
-        raise InputError(f"{path}: made with another corpus or other options; cannot resume it")
-    return saved
+def _labelled(examples: Examples, rows: np.ndarray) -> list[np.ndarray]:
+    """For each head, the sequences of a batch that have labels for it."""
+    return [np.flatnonzero(known) for known in (examples.labels[rows] != UNLABELLED).any(0).T]
 
 
 def _run_epoch(
@@ -104,58 +105,72 @@ def _run_epoch(
     # Seeded by epoch, so that a resumed run is the run that was interrupted.
     random = np.random.default_rng([schedule.seed, epoch])
     torch.manual_seed(int(random.integers(2**62)))
-    examples.draw_features(random, schedule.hidden_matches)
-    batches = examples.batches(schedule.batch_steps, random)
+    examples.draw(random)
+    batches = examples.batches(schedule.batch_rows, random)
     network.train()
     total = count = 0.0
     bar = tqdm(batches, label, leave=False, unit="batch", disable=None if label else True)
-    for index, clauses in enumerate(bar):
+    for index, sequences in enumerate(bar):
         done = (epoch + (index + 0.5) / len(batches)) / schedule.epochs
         for group in optimizer.param_groups:
             group["lr"] = schedule.learning_rate * group["share"] * min(done * 20, 1 - done)
-        steps = steps_of(clauses)
-        states = network(examples, steps, schedule.unknown_bigrams)
-        tags = torch.from_numpy(examples.tags[steps]).to(states.device)
-        loss = states.new_zeros(())
-        for column, head in enumerate(network.heads):
-            labelled = torch.nonzero(tags[0, :, column] != UNLABELLED)[:, 0]
-            if len(labelled):
-                chosen = states.index_select(1, labelled)
-                loss = loss + head.loss(chosen, tags[:, labelled, column].long())  # type: ignore[operator]
-                count += len(labelled) * len(steps)
-        optimizer.zero_grad()
-        (loss / schedule.batch_steps).backward()
-        torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
-        optimizer.step()
-        total += loss.item()
+        rows = rows_in(sequences)
+        states = network(examples, rows, schedule.unknown)
+        labels = torch.from_numpy(examples.labels[rows]).to(states.device).long()
+        losses = []
+        for column, chosen in enumerate(_labelled(examples, rows)):
+            if len(chosen):
+                some = states.index_select(1, torch.from_numpy(chosen).to(states.device))
+                losses.append(
+                    network.heads[column].loss(some, labels[:, chosen, column], UNLABELLED)
+                )
+                count += len(chosen) * len(rows)
+        if losses:
+            loss = torch.stack(losses).sum()
+            optimizer.zero_grad()
+            (loss / schedule.batch_rows).backward()
+            torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+            optimizer.step()
+            total += loss.item()
     if not math.isfinite(total):
         raise ValueError("training diverged; lower the learning rate")
-    return total / count
+    return total / max(count, 1)
 
 
 @torch.no_grad()
 def predict(network: Network, examples: Examples) -> np.ndarray:
-    """Return (steps, standards) tags, UNLABELLED wherever the examples have none."""
+    """Return (rows, heads) labels, UNLABELLED outside the sequences that have some."""
     network.eval()
-    tags = np.full_like(examples.tags, UNLABELLED)
-    for clauses in examples.batches(20_000):
-        steps = steps_of(clauses)
-        states = network(examples, steps)
-        for column, head in enumerate(network.heads):
-            labelled = np.flatnonzero(examples.tags[steps[0], column] != UNLABELLED)
-            if len(labelled):
-                tags[steps[:, labelled], column] = head.decode(states[:, labelled])  # type: ignore[operator]
-    return tags
+    labels = np.full_like(examples.labels, UNLABELLED)
+    for rows in map(rows_in, examples.batches(20_000)):
+        states = network(examples, rows)
+        for column, chosen in enumerate(_labelled(examples, rows)):
+            if len(chosen):
+                labels[rows[:, chosen], column] = network.heads[column].decode(states[:, chosen])
+    return labels
 
 
 def score(network: Network, examples: Examples) -> dict[str, float]:
-    """Return each standard's F1 on the words inside clauses; clause marks are always right."""
+    """Return each head's F1, on spans or else on rows. The rows between sequences do not count."""
     scores = {}
-    predicted = predict(network, examples)
-    for standard, guess, gold in zip(network.standards, predicted.T, examples.tags.T, strict=True):
-        if (known := guess != UNLABELLED).any():
-            ends = [np.flatnonzero(tags[known] >= 2) + 1 for tags in (guess, gold)]
-            guessed, wanted = (end << 32 | np.diff(end, prepend=0) for end in ends)
-            right = len(np.intersect1d(guessed, wanted, assume_unique=True))
-            scores[standard] = 200 * right / (len(guessed) + len(wanted))
+    columns = zip(predict(network, examples).T, examples.labels.T, strict=True)
+    for name, head, (guess, gold) in zip(network.names, network.heads, columns, strict=True):
+        if not (known := (guess != UNLABELLED) & (gold != UNLABELLED)).any():
+            continue
+        if not head.is_chain:
+            scores[name] = 100 * float((guess[known] == gold[known]).mean())
+            continue
+        guessed, wanted = (_spans(row[known], head.scores.out_features) for row in (guess, gold))
+        right = len(np.intersect1d(guessed, wanted, assume_unique=True))
+        scores[name] = 200 * right / max(len(guessed) + len(wanted), 1)
     return scores
+
+
+def _spans(labels: np.ndarray, count: int) -> np.ndarray:
+    """Return each span's start, end and type as one number."""
+    types, positions = np.divmod(labels, POSITIONS)
+    typed = types < count // POSITIONS
+    starts = np.flatnonzero(typed & np.isin(positions, (B, S)))
+    ends = np.flatnonzero(typed & (positions >= E))
+    spans: np.ndarray = starts << 32 | (ends - starts) << 4 | types[ends]
+    return spans

@@ -1,8 +1,8 @@
-"""The network in torch: embeddings, a BiLSTM, dictionary features, and a CRF for each standard."""
+"""seg's networks in torch: embeddings, a BiLSTM, and for each head a CRF or a softmax."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -10,150 +10,164 @@ import torch
 from torch import Tensor, nn
 from torchcrf import CRF
 
-from seg.container import Arrays
-from seg.lexicon.matching import FEATURE_ONE
-from seg.model.stored import BIGRAM_LEVELS, BIGRAM_ZERO, Model, Shape
-from seg.train.examples import Examples, Vocabularies
+from seg.formats.container import Arrays
+from seg.lexicon.features import FEATURE_ONE
+from seg.model.architecture import VECTOR_LEVELS, VECTOR_ZERO, Architecture
+from seg.model.labels import legal_moves
+from seg.train.examples import Examples
 
-_S = 3
-# (from, to) over B, M, E, S. Finite, since pytorch-crf multiplies scores by its mask.
-_ILLEGAL = -1e4 * torch.tensor([[1, 0, 0, 1], [1, 0, 0, 1], [0, 1, 1, 0], [0, 1, 1, 0]])
+_ILLEGAL = -1e4  # finite, since pytorch-crf multiplies scores by its mask
 
 
 class Head(nn.Module):
-    """BMES scores and their decoder. Without a CRF, all legal moves score the same."""
+    """Scores and their decoder. In a chain without a CRF, all legal moves score the same."""
 
-    def __init__(self, shape: Shape) -> None:
+    def __init__(self, width: int, labels: int, is_chain: bool, crf: bool) -> None:
         super().__init__()
-        self.scores = nn.Linear(shape.output_width, 4)
-        self.transitions = nn.Parameter(torch.zeros(4, 4), requires_grad=shape.crf)
+        self.is_chain = is_chain
+        self.scores = nn.Linear(width, labels)
+        self.transitions = nn.Parameter(torch.zeros(labels, labels), requires_grad=crf and is_chain)
+        self._illegal = _ILLEGAL * torch.from_numpy(~legal_moves(labels))
         # The layer's own weights are replaced at each use, which keeps illegal moves out and
-        # makes a clause start and end as if beside an S.
-        self.crf = CRF(4)
+        # makes a sequence start and end as if beside the last label.
+        self.crf = CRF(labels)
         for name in ("transitions", "start_transitions", "end_transitions"):
             delattr(self.crf, name)
 
     def _legal_crf(self) -> Any:
-        moves = self.transitions + _ILLEGAL.to(self.transitions.device)
+        moves = self.transitions + self._illegal.to(self.transitions.device)
         self.crf.transitions = moves
-        self.crf.start_transitions, self.crf.end_transitions = moves[_S], moves[:, _S]
+        self.crf.start_transitions, self.crf.end_transitions = moves[-1], moves[:, -1]
         return self.crf
 
-    def loss(self, states: Tensor, tags: Tensor) -> Tensor:
-        """Summed over (length, clauses)."""
+    def loss(self, states: Tensor, labels: Tensor, unlabelled: int) -> Tensor:
+        """Summed over (length, sequences). Only a softmax can leave single rows out."""
         scores = self.scores(states)
         if not self.transitions.requires_grad:
             return nn.functional.cross_entropy(
-                scores.flatten(0, 1), tags.flatten(), reduction="sum"
+                scores.flatten(0, 1), labels.flatten(), ignore_index=unlabelled, reduction="sum"
             )
-        loss: Tensor = -self._legal_crf()(scores, tags, torch.ones_like(tags, dtype=torch.bool))
+        loss: Tensor = -self._legal_crf()(scores, labels, torch.ones_like(labels, dtype=torch.bool))
         return loss
 
     def decode(self, states: Tensor) -> np.ndarray:
-        """Return (length, clauses) tags."""
+        """Return (length, sequences) labels."""
         scores = self.scores(states)
+        if not self.is_chain:
+            return scores.argmax(2).cpu().numpy()
         mask = scores.new_ones(scores.shape[:2], dtype=torch.bool)
         return np.array(self._legal_crf().decode(scores, mask)).T
 
 
 class Network(nn.Module):
     def __init__(
-        self, shape: Shape, vocabularies: Vocabularies, standards: Sequence[str], dropout: float = 0
+        self,
+        architecture: Architecture,
+        rows: Mapping[str, int],
+        heads: Mapping[str, int],
+        *,
+        is_chain: bool = True,
+        crf: bool = True,
+        dropout: float = 0,
     ) -> None:
+        """Take each embedding's rows, and each head's labels."""
         super().__init__()
-        self.shape, self.vocabularies, self.standards = shape, vocabularies, list(standards)
-        self.characters = nn.Embedding(len(vocabularies.characters) + 1, shape.character_width)
-        self.bigrams = nn.Embedding(len(vocabularies.bigrams) + 1, shape.bigram_width)
-        nn.init.normal_(self.characters.weight, std=0.3)
-        nn.init.normal_(self.bigrams.weight, std=0.02)
-        self.dropout = dropout
+        self.architecture, self.dropout = architecture, dropout
+        self.embeddings = nn.ParameterDict({
+            table.name: nn.Parameter(torch.randn(rows[table.name], table.width) * spread)
+            for tables, spread in ((architecture.small, 0.3), (architecture.large, 0.02))
+            for table in tables
+        })  # fmt: skip
         self.lstm = nn.LSTM(
-            sum(shape.input_widths), shape.hidden, shape.layers, bidirectional=True,
-            dropout=dropout * (shape.layers > 1),
+            architecture.input_width, architecture.hidden, architecture.layers, bidirectional=True,
+            dropout=dropout * (architecture.layers > 1),
         )  # fmt: skip
-        self.heads = nn.ModuleList(Head(shape) for _ in standards)
+        self.names = list(heads)
+        self.heads: Any = nn.ModuleList(
+            Head(architecture.output_width, labels, is_chain, crf) for labels in heads.values()
+        )
 
-    def forward(self, examples: Examples, steps: np.ndarray, unknown: float = 0) -> Tensor:
-        """Return the (length, clauses, output width) states of the examples' `steps`.
+    def forward(
+        self, examples: Examples, rows: np.ndarray, unknown: Mapping[str, float] | None = None
+    ) -> Tensor:
+        """Return the (length, sequences, output width) states of the examples' `rows`.
 
-        A share `unknown` of bigrams, and fewer characters, are read as if never seen.
+        `unknown` has, for some embeddings, the share of ids that are read as if never seen.
         """
-        shape, device = self.shape, self.characters.weight.device
-
-        def window(
-            table: nn.Embedding, ids: np.ndarray, low: int, high: int, hide: float
-        ) -> Tensor:
-            rows = torch.from_numpy(ids[steps[..., None] + np.arange(low, high)].astype(np.int64))
-            if hide:
-                rows = rows * (torch.rand(rows.shape) >= hide)
+        architecture, device = self.architecture, next(self.parameters()).device
+        vectors, columns = [], iter(examples.ids)
+        for table in (*architecture.small, *architecture.large):
+            found = np.stack([next(columns)[rows] for _ in range(table.lookups)], axis=2)
+            ids = torch.from_numpy(found.astype(np.int64))
+            if hiding := (unknown or {}).get(table.name):
+                ids = ids * (torch.rand(ids.shape) >= hiding)
             # index_select's backward pass is much faster than an embedding's.
-            vectors = table.weight.index_select(0, rows.flatten().to(device))
-            return vectors.view(*steps.shape, (high - low) * table.embedding_dim)
-
-        reach, bigram_reach = shape.character_reach, shape.bigram_reach
-        characters = window(self.characters, examples.ids, -reach, reach + 1, unknown / 20)
-        bigrams = window(self.bigrams, examples.bigram_ids, -bigram_reach, bigram_reach, unknown)
-        features = torch.from_numpy(examples.features[steps]).to(device) / FEATURE_ONE
-        inputs = torch.cat([characters, bigrams], 2)
+            chosen = self.embeddings[table.name].index_select(0, ids.flatten().to(device))
+            vectors.append(chosen.view(*rows.shape, table.lookups * table.width))
+        inputs = torch.cat(vectors, 2)
         if self.training and self.dropout:  # three times as fast on a CPU as torch's dropout
             inputs = inputs * torch.rand_like(inputs).ge_(self.dropout).div_(1 - self.dropout)
-        states, _ = self.lstm(torch.cat([inputs, features], 2) if shape.features_in else inputs)
-        return torch.cat([states, features], 2) if shape.features_out else states
+        if architecture.features_in or architecture.features_out:
+            features = torch.from_numpy(examples.features[rows]).to(device) / FEATURE_ONE
+        states, _ = self.lstm(
+            torch.cat([inputs, features], 2) if architecture.features_in else inputs
+        )
+        return torch.cat([states, features], 2) if architecture.features_out else states
 
     def _lstm_parts(self) -> Iterator[tuple[str, list[Tensor]]]:
         """Each stored LSTM array's name, and its parameter in either direction."""
-        for layer in range(self.shape.layers):
+        for layer in range(self.architecture.layers):
             for stored, name in (("input", "weight_ih"), ("recurrent", "weight_hh"),
                                  ("bias", "bias_ih"), ("other_bias", "bias_hh")):  # fmt: skip
                 pair = [getattr(self.lstm, f"{name}_l{layer}{side}") for side in ("", "_reverse")]
                 yield f"lstm.{layer}.{stored}", pair
 
-    def _head_parts(self, standard: str, stored_as: str) -> dict[str, Tensor]:
-        head: Any = self.heads[self.standards.index(standard)]
+    def _head_parts(self, name: str, stored_as: str) -> dict[str, Tensor]:
+        head = self.heads[self.names.index(name)]
         parts = {"weight": head.scores.weight, "bias": head.scores.bias}
         parts["transitions"] = head.transitions
-        return {f"head.{stored_as}.{name}": part for name, part in parts.items()}
+        return {f"head.{stored_as}.{part}": tensor for part, tensor in parts.items()}
 
     @torch.no_grad()
     def to_arrays(self) -> Arrays:
         tensors = {name: torch.stack(pair) for name, pair in self._lstm_parts()}
-        for layer in range(self.shape.layers):
+        for layer in range(self.architecture.layers):
             tensors[f"lstm.{layer}.bias"] += tensors.pop(f"lstm.{layer}.other_bias")
-        for standard in self.standards:
-            tensors |= self._head_parts(standard, standard)
+        for name in self.names:
+            tensors |= self._head_parts(name, name)
         arrays = {name: tensor.cpu().numpy().copy() for name, tensor in tensors.items()}
-        bigrams = self.bigrams.weight.cpu().numpy()
-        scale = np.abs(bigrams).max(0, initial=1e-6)
-        levels = np.rint(bigrams / scale * BIGRAM_LEVELS) + BIGRAM_ZERO
-        return arrays | self.vocabularies._asdict() | {
-            "character_embeddings": self.characters.weight.cpu().numpy().astype(np.float16),
-            "bigram_embeddings": levels.astype(np.uint8),
-            "bigram_scale": scale,
-        }  # fmt: skip
+        for table in self.architecture.small:
+            vectors = self.embeddings[table.name].cpu().numpy()
+            arrays[f"{table.name}_embeddings"] = vectors.astype(np.float16)
+        for table in self.architecture.large:
+            vectors = self.embeddings[table.name].cpu().numpy()
+            arrays[f"{table.name}_scale"] = scale = np.abs(vectors).max(0, initial=1e-6)
+            levels = np.rint(vectors / scale * VECTOR_LEVELS) + VECTOR_ZERO
+            arrays[f"{table.name}_embeddings"] = levels.astype(np.uint8)
+        return arrays
 
     @torch.no_grad()
-    def start_from(self, model: Model, heads: dict[str, str]) -> None:
-        """Copy a stored model in. `heads` maps each of ours to one of its standards.
+    def start_from(self, stored: Arrays, heads: Mapping[str, str]) -> None:
+        """Copy a stored network in. `heads` maps each of ours to one of its.
 
-        Characters and bigrams that it lacks start as its unknown does.
+        Rows that its embeddings lack start as its unknown does.
         """
-        arrays = {name: torch.tensor(array) for name, array in model.arrays.items()}
-        levels = arrays["bigram_embeddings"].float() - BIGRAM_ZERO
-        for table, stored in (
-            (self.characters, arrays["character_embeddings"]),
-            (self.bigrams, levels / BIGRAM_LEVELS * arrays["bigram_scale"]),
-        ):
-            table.weight[:] = stored[0]
-            table.weight[: len(stored)] = stored
+        arrays = {name: torch.tensor(array) for name, array in stored.items()}
+        for name, table in self.embeddings.items():
+            vectors = arrays[f"{name}_embeddings"].float()
+            if f"{name}_scale" in arrays:
+                vectors = (vectors - VECTOR_ZERO) / VECTOR_LEVELS * arrays[f"{name}_scale"]
+            table[:] = vectors[0]
+            table[: len(vectors)] = vectors
         for name, pair in self._lstm_parts():
             for direction, parameter in enumerate(pair):
                 parameter[:] = 0 if name.endswith("other_bias") else arrays[name][direction]
-        for standard, stored_as in heads.items():
-            for name, parameter in self._head_parts(standard, stored_as).items():
+        for head, stored_as in heads.items():
+            for name, parameter in self._head_parts(head, stored_as).items():
                 parameter[:] = arrays[name]
 
 
-def steps_of(clauses: np.ndarray) -> np.ndarray:
-    """Return the (length, clauses) rows of a batch."""
-    steps: np.ndarray = np.arange(clauses[0, 1])[:, None] + clauses[:, 0]
-    return steps
+def rows_in(sequences: np.ndarray) -> np.ndarray:
+    """Return the (length, sequences) rows of a batch."""
+    rows: np.ndarray = np.arange(sequences[0, 1])[:, None] + sequences[:, 0]
+    return rows

@@ -5,36 +5,27 @@ from __future__ import annotations
 import dataclasses
 import os
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
 import torch
 
-from seg.corpus import read_corpus
-from seg.files import InputError, StrPath, check_output, replacing
-from seg.lexicon.dictionary_file import read_dictionary
-from seg.lexicon.lexicon import shipped_lexicon
+from seg.formats.corpus import corpus_files, read_corpus
+from seg.formats.tables import read_dictionary
 from seg.lexicon.user_matches import USER_STRENGTH
-from seg.lexicon.user_words import UserWords, hints
-from seg.model.stored import Model, Shape, Standard, load_model, shipped_model
-from seg.model.symbols import make_symbols
-from seg.text.characters import character_table
-from seg.train.embeddings import load_vectors, start_from_vectors
-from seg.train.evidence import learn_words
-from seg.train.examples import (
-    NO_VOCABULARIES,
-    PART_CHARACTERS,
-    Examples,
-    Part,
-    Reader,
-    Vocabularies,
-    grow_vocabularies,
-    in_groups,
-    make_part,
-)
-from seg.train.loop import Epoch, Schedule, fit
-from seg.train.network import Network
+from seg.model.stored import Model, Shape, load_model, shipped_model
+from seg.support.errors import InputError
+from seg.support.files import StrPath
+from seg.support.outputs import check_outputs, replacing
+from seg.tokenizer import Tokenizer
+from seg.tools.evaluate import Scores, evaluate
+from seg.train.embeddings import load_vectors
+from seg.train.fitting import Fitter, NothingToLearn
+from seg.train.loop import Epoch
+from seg.train.parts import Part
+from seg.train.validation import FOLDS, Comparison, folds
 
 PRESETS = {
     "default": Shape(),
@@ -45,9 +36,6 @@ PRESETS = {
 }  # fmt: skip
 _HOLD_OUT_EVERY, _MOST_HELD_OUT = 20, 1000  # sentences
 _FEWEST_HELD_OUT = 100  # on fewer, chance decides which epoch looks best
-_MAX_BIGRAMS = 300_000
-_FEW_STEPS = 200_000  # a trained network soon learns so few by heart
-_ADAPTING_PART = 600  # characters; each part learns of its words from all the others
 
 
 def train(
@@ -67,11 +55,13 @@ def train(
     dropout: float | None = None,
     embeddings: StrPath | None = None,
     dictionary: StrPath | None = None,
+    dictionary_encoding: str = "utf-8",
     epochs: int | None = None,
     learning_rate: float | None = None,
     device: str = "cpu",
     seed: int = 0,
     resume: bool = False,
+    allow_worse: bool = False,
     plot: StrPath | None = None,
     progress: bool = True,
 ) -> list[Epoch]:
@@ -89,81 +79,83 @@ def train(
         raise ValueError(f"preset must be one of {', '.join(PRESETS)}, not {preset!r}")
     if not 0 <= (dropout or 0) < 1 or seed < 0 or min(epochs or 1, learning_rate or 1) <= 0:
         raise ValueError("dropout must be from 0 to below 1; seed, epochs and rate not negative")
-    _check_device(device)
+    check_device(device)
     paths = [corpus] if isinstance(corpus, str | os.PathLike) else list(corpus)
-    for written in filter(None, (output, plot)):
-        check_output(written, [*paths, dev, dictionary, embeddings])
+    checkpoint = Path(f"{os.fspath(output)}.checkpoint") if keeps_checkpoint(output) else None
+    files = chain.from_iterable(map(corpus_files, filter(None, [*paths, dev])))
+    base_file = None if base in shipped_model().standards else base
+    check_outputs([output, checkpoint, plot], [*files, dictionary, embeddings, base_file])
     if plot is not None and Path(plot).suffix.lower() not in (".png", ".svg", ".pdf", ".jpg"):
         raise ValueError(f"{plot}: a plot's name must end in .png, .svg, .pdf or .jpg")
     origin, standard = _base_model(base)
     shape = origin.shape if base else dataclasses.replace(PRESETS[preset or "default"], **changes)  # type: ignore[arg-type]
 
-    size = _ADAPTING_PART if base else PART_CHARACTERS
-    parts, held_out = _read_parts(paths, dev, format, encoding, size)
-    if held_out is parts and progress:
-        print(
-            "the corpus is too small to spare development text, so F1 is on the training text",
-            file=sys.stderr,
-        )
     words = dict(origin.words) if base else {}
     if dictionary is not None:
-        table = read_dictionary(dictionary, encoding)
-        rows = zip(table.words, table.counts, strict=True)
+        table = read_dictionary(dictionary, dictionary_encoding)
+        rows = zip(table.words, table.numbers, strict=True)
         words |= {word: USER_STRENGTH for word, count in rows if count != 0}
-    characters = character_table(*origin.folding)
-    own = UserWords(characters, hints(words), {}).trie
-    reader = Reader(characters, [shipped_lexicon().trie, *filter(None, [own])])
-    # jieba's rules for letters, digits and marks stay on unless the corpus contradicts them.
-    units = not any(reader.apply_units(_copy(part), "default") for part in parts)
-    if base:
-        reader, learned = learn_words(reader, parts, held_out, origin.folding)
-        words |= learned
-
-    known = Vocabularies(*map(origin.arrays.__getitem__, Vocabularies._fields))
-    vocabularies = grow_vocabularies(
-        known if base else NO_VOCABULARIES,
-        reader,
-        parts,
-        2,
-        _MAX_BIGRAMS * bool(shape.bigram_width),
-    )
-    symbols = make_symbols(*vocabularies)
-    examples, development = (Examples(reader, p, symbols, ["default"]) for p in (parts, held_out))
-    if not len(examples.clauses) or not len(development.clauses):
-        raise InputError(f"{dev if len(examples.clauses) else paths[0]}, line 1: it has no words")
-
-    steps = int(examples.clauses[:, 1].sum())
-    if dropout is None:
-        dropout = 0.4 if base and steps < _FEW_STEPS else 0.25
-    torch.manual_seed(seed)
-    network = Network(shape, vocabularies, ["default"], dropout)
-    if base:
-        network.start_from(origin, {"default": standard})
-    if embeddings is not None:
-        if not start_from_vectors(network, load_vectors(embeddings), origin.folding):
-            raise InputError(f"{embeddings}: has no vector for any character of the corpus")
-    schedule = _schedule(steps, shape, bool(base), epochs, learning_rate, seed)
-    checkpoint = Path(f"{os.fspath(output)}.checkpoint")
-    history = fit(
-        network.to(device), examples, development, schedule, checkpoint,
-        resume=resume, progress=progress,
+    vectors = None if embeddings is None else load_vectors(embeddings)
+    fitter = Fitter(
+        origin, standard, bool(base), shape, words, vectors, dropout, epochs, learning_rate, device,
+        seed,
     )  # fmt: skip
+    parts, held_out = _read(fitter, paths, dev, format, encoding)
+    try:
+        model, history = fitter.fit(parts, fitter.parts(held_out), checkpoint, resume, progress)
+    except NothingToLearn as problem:
+        raise InputError(f"{paths[0]}, line 1: {problem}") from None
 
-    best = max(epoch.f1 for epoch in history)
-    provenance = {
+    model.provenance = {
         "corpora": [Path(path).name for path in paths],
-        "development_f1": round(best, 2),
         "adapted_from": {"standard": standard, **origin.provenance} if base else None,
     }
-    head = Standard(units, origin.standards[standard].tolerance)
-    arrays = network.to_arrays()
-    Model(shape, {"default": head}, origin.folding, arrays, [], words, provenance).save(output)
-    checkpoint.unlink(missing_ok=True)
+    report = "the corpus is too small to hold any out, so it has no score"
+    if base and (comparison := _compare(fitter, model, parts, held_out)):
+        report, model.provenance["development_f1"] = str(comparison), round(comparison.after, 2)
+        if not allow_worse:
+            comparison.check(output)
+    elif held_out and not base:
+        f1 = evaluate(Tokenizer(model=model).lcut, held_out).f1
+        report, model.provenance["development_f1"] = f"development F1 {f1:.2f}", round(f1, 2)
+    model.save(output)
+    if checkpoint:
+        checkpoint.unlink(missing_ok=True)
     if plot is not None:
         _plot(history, Path(plot))
     if progress:
-        print(f"wrote {output}: development F1 {best:.2f}", file=sys.stderr)
+        print(f"wrote {output}: {report}", file=sys.stderr)
     return history
+
+
+def keeps_checkpoint(output: StrPath) -> bool:
+    """A pipe or a device has no place beside it for one."""
+    return os.path.isfile(output) or not os.path.exists(output)
+
+
+def _compare(
+    fitter: Fitter, model: Model, parts: list[Part], held_out: list[list[str]]
+) -> Comparison | None:
+    sentences = (words for part in parts for words in part.sentences("default"))
+    trained = {hash("".join(words)) for words in sentences}
+    tests = [(model, [words for words in held_out if hash("".join(words)) not in trained])]
+    method = "the development text"
+    if not tests[0][1]:
+        tests, method = [], f"in {FOLDS} folds"
+        corpus = [words for part in parts for words in part.sentences("default")]
+        for training, fold in folds(corpus, "".join):
+            with suppress(NothingToLearn):
+                tests.append((fitter.fit(fitter.parts(training))[0], fold))
+    base, before, after = (
+        Tokenizer(model=fitter.origin, standard=fitter.standard),
+        Scores(),
+        Scores(),
+    )
+    for adapted, fold in tests:
+        before += evaluate(base.lcut, fold)
+        after += evaluate(Tokenizer(model=adapted).lcut, fold)
+    count = sum(len(fold) for _, fold in tests)
+    return Comparison(before.f1, after.f1, count, method) if count else None
 
 
 def _base_model(base: StrPath | None) -> tuple[Model, str]:
@@ -175,21 +167,20 @@ def _base_model(base: StrPath | None) -> tuple[Model, str]:
     return load_model(base), "default"
 
 
-def _check_device(device: str) -> None:
+def check_device(device: str) -> None:
     try:
         torch.zeros(1, device=device).item()
     except (RuntimeError, AssertionError, ImportError) as error:
         raise ValueError(f"cannot use device {device!r}: {str(error).splitlines()[0]}") from None
 
 
-def _read_parts(
-    paths: Sequence[StrPath], dev: StrPath | None, format: str | None, encoding: str, size: int
-) -> tuple[list[Part], list[Part]]:
-    def sentences(path: StrPath) -> Iterator[list[str]]:
-        return (_spaced(s.words) for s in read_corpus(path, format=format, encoding=encoding))
+def _read(
+    fitter: Fitter, paths: Sequence[StrPath], dev: StrPath | None, format: str | None, encoding: str
+) -> tuple[list[Part], list[list[str]]]:
+    """Return the parts to train on, and the sentences held out."""
 
-    def parts(words: Iterable[list[str]]) -> list[Part]:
-        return [make_part({"default": group}) for group in in_groups(words, size)]
+    def sentences(path: StrPath) -> Iterator[list[str]]:
+        return (sentence.words for sentence in read_corpus(path, format=format, encoding=encoding))
 
     held_out = list(sentences(dev)) if dev else []
 
@@ -203,44 +194,9 @@ def _read_parts(
             yield from held_out
             held_out.clear()
 
-    kept = parts(training())
-    if not kept:
+    if not (parts := fitter.parts(training())):
         raise ValueError("no corpus was given")
-    return kept, parts(held_out) or kept
-
-
-def _spaced(words: list[str]) -> list[str]:
-    """Put back the space that must have stood between two Latin words or numbers."""
-    spaced = words[:1]
-    for word in words[1:]:
-        if (
-            word[0] < "\u3000"
-            and spaced[-1][-1] < "\u3000"
-            and (spaced[-1][-1] + word[0]).isalnum()
-        ):
-            spaced.append(" ")
-        spaced.append(word)
-    return spaced
-
-
-def _copy(part: Part) -> Part:
-    return dataclasses.replace(part, cuts=dict(part.cuts))
-
-
-def _schedule(
-    steps: int, shape: Shape, adapting: bool, epochs: int | None, rate: float | None, seed: int
-) -> Schedule:
-    """Small corpora get small batches and more epochs; large networks, a gentler rate."""
-    large = sum(shape.input_widths) > 400
-    budget = 5_000_000 if large else 9_000_000
-    return Schedule(
-        epochs=epochs or min(max(budget // steps, 3), 4 if adapting else 20),
-        batch_steps=min(max(steps // 700, 250), 4000),
-        learning_rate=rate or (4e-3 if large else 8e-3),
-        embedding_share=0.2 if adapting and steps < _FEW_STEPS else 1.0,
-        weight_decay=0 if adapting else 0.05,
-        seed=seed,
-    )
+    return parts, held_out
 
 
 def _plot(history: list[Epoch], path: Path) -> None:

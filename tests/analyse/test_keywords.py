@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from seg import InputError, analyse
-from seg.analyse.tfidf import read_idf
-from seg.engine.ranking import rank_nodes
+from seg.engine.ranking import rank_mentions, rank_nodes
+from seg.formats.tables import read_idf
 from seg.posseg import pair
 
 TEXT = "我们研究咖啡……咖啡的味道来自土壤，the土壤决定咖啡的品质。"
@@ -59,6 +59,8 @@ def test_textrank_solves_the_pagerank_equation():
         for second in range(60):
             links[nodes[first], nodes[second]] += 0 < abs(positions[first] - positions[second]) < 5
     wanted = np.linalg.solve(np.eye(9) - 0.85 * links / links.sum(0), np.full(9, 0.15))
-    assert rank_nodes(positions, nodes, 9, 5) == pytest.approx(wanted, abs=1e-3)
+    assert rank_mentions(positions, nodes, 9, 5, 0.85) == pytest.approx(wanted, abs=1e-3)
+    edges = [(a, b, links[a, b]) for a in range(9) for b in range(9)]
+    assert rank_nodes(edges, 9, 0.85) == pytest.approx(wanted, abs=1e-3)
     assert analyse.textrank(TEXT, 1, withWeight=True) == [("咖啡", 1.0)]
     assert analyse.textrank(TEXT, allowPOS=()) == []

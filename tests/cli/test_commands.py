@@ -6,6 +6,7 @@ import sys
 import pytest
 
 import seg
+from seg.cli import main, rendering
 
 
 @pytest.fixture
@@ -119,3 +120,31 @@ def test_discovered_words_load_as_a_dictionary(command, tmp_path, tokenizer):
     assert (tmp_path / "new.txt").read_text("utf-8") == "沈知遥 2\n"
     tokenizer.load_userdict(tmp_path / "new.txt")
     assert tokenizer.get_FREQ("沈知遥") == 2
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("closed", [True, False])
+def test_every_line_ending_gives_one_line_for_each(command, end, closed):
+    assert command(text=f"今天{end}{end}下雨{end * closed}").stdout == "今天\n\n下雨\n"
+
+
+def test_the_texts_encoding_is_not_the_dictionarys(command, tmp_path):
+    (tmp_path / "utf8.txt").write_text("今天下雨", "utf-8")
+    (tmp_path / "gbk.txt").write_text("今天下雨", "gbk")
+    text, flags = "今天下雨了".encode("gbk"), ["--encoding", "gbk", "-u"]
+    assert command(*flags, "utf8.txt", text=text).stdout == "今天下雨 / 了\n"
+    assert "--dict-encoding" in command(*flags, "gbk.txt", text=text, check=False).stderr
+    assert command(*flags, "gbk.txt", "--dict-encoding", "gbk", text=text).stdout[:4] == "今天下雨"
+
+
+@pytest.mark.parametrize("flags", [[], ["-p"], ["--jsonl"], ["--jsonl", "-p"]], ids=str)
+def test_a_long_line_is_written_in_parts_that_make_the_same_line(
+    tmp_path, monkeypatch, capfd, lines, flags
+):
+    (tmp_path / "long.txt").write_text('"\\\t\n\n' + "".join(lines) * 50, "utf-8")
+    outputs = []
+    for limit in (10**9, 1):
+        monkeypatch.setattr(rendering, "_LONG_LINE", limit)
+        assert main([str(tmp_path / "long.txt"), *flags]) == 0
+        outputs.append(capfd.readouterr().out)
+    assert outputs[0] == outputs[1] and outputs[0].count("\n") == 3

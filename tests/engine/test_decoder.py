@@ -1,25 +1,28 @@
 """The decoder against brute force over every way to cut a short text."""
 
 import math
-from itertools import accumulate, pairwise, product
+from collections import Counter
+from itertools import accumulate, pairwise, permutations, product
 
 import numpy as np
 import pytest
 
 import seg
 from seg.engine.vectors import GATE_ONE
-from seg.evaluate import spans
+from seg.runtime.segmenter import state_of
+from seg.runtime.views import WORDS
+from seg.tools.evaluate import spans
 
 LETTERS = "甲乙丙丁戊己"
 
 
 def all_cuts(tokenizer, text):
     """Return {boundaries: score}. Only the scores of single tags are taken from the engine."""
-    for piece in tokenizer.pipeline(("words", True)).pieces(text):
-        scores = piece.scores[: 4 * len(text)].reshape(-1, 4) / GATE_ONE
-    moves = (
-        tokenizer.known_words().modes.engine.heads["default"].transitions.reshape(4, 4) / GATE_ONE
-    )
+    pipeline = state_of(tokenizer).plans[WORDS[True]]
+    for piece in pipeline.pieces(pipeline.prepare([text])):
+        scores = piece.cutting.scores[: 4 * len(text)].reshape(-1, 4) / GATE_ONE
+    moves = np.rint(state_of(tokenizer).model.arrays["head.default.transitions"] * GATE_ONE)
+    moves = moves.astype(float) / GATE_ONE
     cuts = {}
     for inner in product([0, 1], repeat=len(text) - 1):
         tags = [[[1, 2], [0, 3]][a][b] for a, b in pairwise([1, *inner, 1])]
@@ -61,21 +64,40 @@ def test_confidence_is_the_probability_of_the_span(case):
             assert probability == pytest.approx(having / sum(weights.values()))
 
 
-def test_a_user_word_wins_when_its_edges_cost_little(case):
-    model, texts = case
-    verdicts = set()
-    for text in texts:
-        word = text[1:4]
-        if len(word) < 2 or text.find(word) != 1 or text.rfind(word) != 1:
+@pytest.mark.parametrize("tolerance", [0.0, 0.7, 2.0])
+def test_a_user_word_wins_just_when_its_edges_cost_little(toy_model, tolerance):
+    random, verdicts = np.random.default_rng(0), Counter()
+    for seed in range(6):
+        model = toy_model(LETTERS, seed, tolerance, hidden=8)
+        for _ in range(30):
+            text = "".join(random.permutation(list(LETTERS)))
+            span = (1, int(random.integers(3, 6)))
+            tokenizer = seg.Tokenizer(model=model)
+            tokenizer.add_word(text[slice(*span)])
+            cuts = all_cuts(tokenizer, text)
+            cost = max(cuts.values()) - max(s for cut, s in cuts.items() if set(span) <= set(cut))
+            accepted = cost <= tolerance * (span[1] - 2)
+            allowed = [s for cut, s in cuts.items() if not accepted or span in pairwise(cut)]
+            found = boundaries(tokenizer.lcut(text))
+            assert (span in pairwise(found)) == accepted
+            assert cuts[found] == pytest.approx(max(allowed))
+            verdicts["free" if not cost else "paid" if accepted else "lost"] += 1
+    assert min(verdicts["free"], verdicts["lost"]) >= 10
+    assert (verdicts["paid"] >= 10) == (tolerance > 0)
+
+
+def test_a_deleted_word_is_parted_at_its_weakest_gap(toy_model):
+    parted = 0
+    for seed, letters in product(range(4), permutations("戊己庚辛壬", 4)):
+        model, text = toy_model("戊己庚辛壬", seed, hidden=8), "".join(letters)
+        tokenizer = seg.Tokenizer(model=model)
+        before, word = boundaries(tokenizer.lcut(text)), max(tokenizer.lcut(text), key=len)
+        if len(word) < 3 or tokenizer.get_FREQ(word):  # a listed word is in the features too
             continue
-        tokenizer, span = seg.Tokenizer(model=model), (1, 1 + len(word))
-        tokenizer.add_word(word)
-        cuts = all_cuts(tokenizer, text)
-        cost = max(cuts.values()) - max(s for cut, s in cuts.items() if set(span) <= set(cut))
-        accepted = cost <= model.standards["default"].tolerance * (len(word) - 1)
-        allowed = [s for cut, s in cuts.items() if not accepted or span in pairwise(cut)]
-        found = boundaries(tokenizer.lcut(text))
-        assert (span in pairwise(found)) == accepted
-        assert cuts[found] == pytest.approx(max(allowed))
-        verdicts.add(accepted)
-    assert verdicts
+        cuts, start = all_cuts(tokenizer, text), text.index(word)
+        best_with = {gap: max(s for cut, s in cuts.items() if gap in cut) for gap in range(5)}
+        tokenizer.del_word(word)
+        weakest = max(range(start + 1, start + len(word)), key=best_with.get)
+        assert set(boundaries(tokenizer.lcut(text))) == {*before, weakest}
+        parted += 1
+    assert parted > 20

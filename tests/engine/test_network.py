@@ -9,22 +9,27 @@ from seg.engine.vectors import GATE_ONE
 from seg.lexicon.lexicon import shipped_lexicon
 from seg.model.stored import shipped_model
 from seg.model.symbols import make_symbols
-from seg.text.piece import PAD
-from seg.train.examples import Examples, Reader, Vocabularies, make_part
+from seg.runtime.segmenter import state_of
+from seg.runtime.views import WORDS
+from seg.train.examples import Clauses
 from seg.train.loop import predict
-from seg.train.network import Network, steps_of
+from seg.train.network import Network, rows_in
+from seg.train.parts import Reader, make_part
+from seg.train.vocabularies import Vocabularies
+from seg.workspace.piece import PAD
 
 
 def in_torch(model, standard, sentences):
-    vocabularies = Vocabularies(model.arrays["characters"], model.arrays["bigrams"])
-    network = Network(model.shape, vocabularies, [standard]).eval()
-    network.start_from(model, {standard: standard})
-    trie = shipped_lexicon().trie
-    parts = [make_part({standard: sentences})]
-    examples = Examples(
-        Reader(trie.characters, [trie]), parts, make_symbols(*vocabularies), [standard]
+    shape, vocabularies = (
+        model.shape,
+        Vocabularies(model.arrays["characters"], model.arrays["bigrams"]),
     )
-    examples.draw_features()
+    network = Network(shape.architecture, vocabularies.rows, {standard: 4}).eval()
+    network.start_from(model.arrays, {standard: standard})
+    symbols = make_symbols(*vocabularies, shape.character_reach, shape.bigram_reach)
+    reader = Reader(shipped_lexicon().as_of(model.lexicon))
+    examples = Clauses(reader, [make_part({standard: sentences})], symbols, [standard])
+    examples.draw()
     return network, examples
 
 
@@ -61,10 +66,13 @@ def test_any_shape_gives_torchs_scores(toy_model, sample, shape):
     model = toy_model("".join(map("".join, sample[:25])), **shape)
     network, examples = in_torch(model, "default", sentences)
     text = "".join("\n" * PAD + "".join(words) for words in sentences) + "\n" * PAD
-    for piece in seg.Tokenizer(model=model).pipeline(("words", True)).pieces(text):
-        scores = piece.scores[: 4 * piece.steps].reshape(-1, 4) / GATE_ONE
+    pipeline = state_of(seg.Tokenizer(model=model)).plans[WORDS[True]]
+    pieces = pipeline.pieces(pipeline.prepare([text]))
+    scores = np.concatenate([p.cutting.scores[: 4 * p.kept] / GATE_ONE for p in pieces]).reshape(
+        -1, 4
+    )
     wanted, found = [], []
-    for steps in map(steps_of, examples.batches(1000)):
+    for steps in map(rows_in, examples.batches(1000)):
         with torch.no_grad():
             wanted.append(network.heads[0].scores(network(examples, steps)).numpy().ravel())
         found.append(scores[steps].ravel())

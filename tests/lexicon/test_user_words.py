@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import seg
+from seg.runtime.segmenter import state_of
 
 
 @pytest.mark.parametrize(
@@ -111,7 +112,7 @@ def test_tokenizers_share_nothing(tokenizer):
 
 def test_the_main_dictionary_as_a_user_dictionary_changes_nothing(tokenizer):
     tokenizer.load_userdict(Path(seg.__file__).with_name(seg.DEFAULT_DICT_NAME))
-    assert not tokenizer.known_words().user.entries
+    assert not state_of(tokenizer).user.entries
 
 
 @pytest.mark.parametrize(
@@ -184,3 +185,10 @@ def test_threads_cut_rightly_while_the_trie_grows(tokenizer, lines):
         for thread in threads:
             thread.join()
     assert results and all(results)
+
+
+def test_nested_repeats_are_cut_by_the_longest(tokenizer):
+    tokenizer.load_userdict(["哈" * length for length in range(2, 257)])
+    for HMM in (True, False):
+        words = tokenizer.lcut("哈" * 2000, HMM=HMM)
+        assert sum(map(len, words)) == 2000 and len(words) < 16

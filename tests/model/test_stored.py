@@ -6,7 +6,7 @@ import pytest
 import safetensors.numpy
 
 import seg
-from seg.container import read_container, write_container
+from seg.formats.container import read_container, write_container
 from seg.model.stored import FORMAT, VERSION, load_model, shipped_model
 
 TEXT = "甲乙丙丁，甲乙a1丙"
@@ -39,7 +39,7 @@ def test_the_shipped_model_names_its_standards_and_terms():
         (lambda data: data + b"\0", "altered"),
         (lambda data: data[:-1] + bytes([data[-1] ^ 1]), "altered"),
         (lambda data: data.replace(b'tolerance\\": 2', b'tolerance\\": 9'), "altered"),
-        (lambda data: data.replace(b'version\\": 1', b'version\\": 2'), "version 2 is newer"),
+        (lambda data: data.replace(b'version\\": 2', b'version\\": 3'), "version 3 is newer"),
         (lambda data: b"", "not a seg model"),
         (lambda data: b"\x80\x04cos\nsystem\n.", "not a seg model"),
     ],

@@ -64,3 +64,15 @@ def test_addresses_stay_whole_on_request(tokenizer, address):
     tokenizer.keep_urls = True
     assert tokenizer.lcut(text).count(address) == 2
     assert tokenizer.lcut("a@b 和 @某人")[:3] == ["a", "@", "b"]
+
+
+@pytest.mark.parametrize("standard", ["default", "pku"])
+def test_an_address_longer_than_a_piece_stays_whole(standard):
+    tokenizer, url = (
+        seg.Tokenizer(standard=standard, keep_urls=True),
+        "http://a.cn/" + "b/1-" * 3000,
+    )
+    wanted = ["请", "看", url, "。"]
+    for mode in ({}, {"HMM": False}, {"cut_all": True}):
+        assert tokenizer.lcut("".join(wanted), **mode)[-2:] == wanted[-2:]
+    assert next(tokenizer.cut_batch(["".join(wanted)]))[-2:] == wanted[-2:]

@@ -7,10 +7,10 @@ from transformers import BertConfig, BertModel, BertTokenizer
 
 import seg
 from seg.cli import main
-from seg.corpus import Sentence, read_corpus
-from seg.evaluate import evaluate
+from seg.formats.corpus import Sentence, read_corpus
 from seg.lexicon.lexicon import load_lexicon
 from seg.model.stored import load_model, shipped_model
+from seg.tools.evaluate import evaluate
 from seg.train.recipe import __main__ as recipe
 from seg.train.recipe import sources
 from seg.train.recipe.folding import build_folding

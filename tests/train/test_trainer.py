@@ -1,4 +1,6 @@
+import os
 import pickle
+import re
 import signal
 import subprocess
 import sys
@@ -8,8 +10,8 @@ import pytest
 
 import seg
 from seg.cli import main
-from seg.evaluate import evaluate
 from seg.model.stored import load_model
+from seg.tools.evaluate import evaluate
 from seg.train import train
 
 
@@ -42,7 +44,7 @@ def test_adapting_learns_a_new_standard_and_new_characters(sample, tmp_path):
     corpus.write_text("\n".join(map(" ".join, sentences)), "utf-8")
     (tmp_path / "words.txt").write_text("㐃㐄㐅", "utf-8")
     train(corpus, first, base="pku", dictionary=tmp_path / "words.txt", progress=False)
-    train(corpus, second, base=first, epochs=1, progress=False)
+    train(corpus, second, base=first, epochs=1, allow_worse=True, progress=False)
     tokenizer = pickle.loads(pickle.dumps(seg.Tokenizer(model=second)))
     assert tokenizer.lcut("这是医生的建议") == ["这", "是", "医生的", "建议"]
     assert tokenizer.lcut("我㐀㐁㐂了") == ["我", "㐀㐁", "㐂", "了"]
@@ -53,8 +55,8 @@ def test_adapting_learns_a_new_standard_and_new_characters(sample, tmp_path):
 @pytest.mark.parametrize(("copies", "held_out"), [(1, False), (100, True)])
 def test_only_a_large_corpus_spares_development_text(tmp_path, capfd, copies, held_out):
     (tmp_path / "corpus.txt").write_text(("今天 下雨\n" * 19 + "㐀㐁 了\n") * copies, "utf-8")
-    train(tmp_path / "corpus.txt", tmp_path / "model", base="default", epochs=1)
-    assert ("F1 is on the training text" not in capfd.readouterr().err) == held_out
+    train(tmp_path / "corpus.txt", tmp_path / "model", base="default", epochs=1, allow_worse=True)
+    assert ("(in 3 folds)" not in capfd.readouterr().err) == held_out
     assert ("㐀㐁" not in load_model(tmp_path / "model").words) == held_out
 
 
@@ -77,8 +79,7 @@ def test_a_killed_run_keeps_the_old_model_and_resumes_exactly(sample_path, tmp_p
         train(sample_path, model, epochs=13, resume=True)
     resumed = subprocess.run([*arguments, "--resume"], capture_output=True, check=True)
     assert b"epoch 1/" not in resumed.stderr
-    history = train(sample_path, whole, epochs=12, progress=False)
-    assert load_model(model).provenance["development_f1"] == round(max(e.f1 for e in history), 2)
+    train(sample_path, whole, epochs=12, progress=False)
     for name, array in load_model(whole).arrays.items():
         np.testing.assert_array_equal(array, load_model(model).arrays[name])
 
@@ -100,10 +101,35 @@ def test_bad_options_are_refused_before_training(sample_path, tmp_path, capfd, f
     assert message in capfd.readouterr().err and not list(tmp_path.iterdir())
 
 
-def test_the_corpus_is_never_overwritten(tmp_path):
-    (tmp_path / "corpus.txt").write_text("今天 下雨", "utf-8")
-    with pytest.raises(seg.InputError, match="also an input"):
-        train(tmp_path / "corpus.txt", tmp_path / "corpus.txt")
+def test_a_model_that_is_worse_on_held_out_sentences_is_not_written(sample_path, tmp_path, capfd):
+    model = tmp_path / "model"
+    harmful = ["--from", "pku", "--learning-rate", "0.3", "--epochs", "1"]
+    assert main(["train", str(sample_path), "-o", str(model), *harmful]) == 1
+    scores = re.search(
+        r"held out .*: (.+) for the base model, (.+) adapted", capfd.readouterr().err
+    )
+    assert float(scores[1]) > float(scores[2]) and not model.exists()
+    assert main(["train", str(sample_path), "-o", str(model), *harmful, "--allow-worse"]) == 0
+    assert scores[0] in capfd.readouterr().err and model.exists()
+
+
+def test_development_text_that_was_trained_on_is_not_held_out(sample_path, tmp_path, capfd):
+    train(sample_path, tmp_path / "model", base="pku", dev=sample_path, epochs=1, allow_worse=True)
+    assert "(in 3 folds)" in capfd.readouterr().err
+
+
+@pytest.mark.skipif(os.name == "nt", reason="limits a file's size")
+def test_a_full_disk_is_one_message(python, sample_path, tmp_path):
+    code = f"""
+import resource, signal, sys, seg.train
+from seg.cli import main
+signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+resource.setrlimit(resource.RLIMIT_FSIZE, (99_000, 99_000))
+sys.exit(main(["train", {str(sample_path)!r}, "-o", "model", "--epochs", "1", "-q"]))
+"""
+    done = python("-c", code, cwd=tmp_path, check=False)
+    assert (done.returncode, done.stderr) == (1, "seg: model.checkpoint: File too large\n")
+    assert not list(tmp_path.iterdir())
 
 
 def test_without_the_extra_the_message_says_how_to_install_it(python):

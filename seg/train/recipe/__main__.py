@@ -9,18 +9,20 @@ from pathlib import Path
 
 import torch
 
-from seg.corpus import read_corpus
-from seg.engine.modes import WORDS
-from seg.engine.vectors import BLOCK
-from seg.extras import needing
-from seg.files import replacing
-from seg.lexicon.lexicon import PACKAGE, load_lexicon
+from seg.formats.corpus import read_corpus
+from seg.lexicon.lexicon import load_lexicon
 from seg.model.stored import SHIPPED_MODEL, Model, Shape, Standard
 from seg.model.symbols import make_symbols
+from seg.runtime.views import WORDS
+from seg.support.extras import needing
+from seg.support.files import PACKAGE
+from seg.support.outputs import replacing
 from seg.train.embeddings import load_vectors, start_from_vectors
-from seg.train.examples import NO_VOCABULARIES, Examples, Reader, grow_vocabularies
+from seg.train.examples import Clauses
 from seg.train.loop import Schedule, fit
 from seg.train.network import Network
+from seg.train.parts import Reader
+from seg.train.vocabularies import NO_VOCABULARIES, grow_vocabularies
 
 with needing("teacher"):
     from seg.train.recipe import sources as corpora
@@ -28,7 +30,7 @@ with needing("teacher"):
     from seg.train.recipe.idf import write_idf
     from seg.train.recipe.lexicon import build_lexicon
     from seg.train.recipe.tagger import add_tagger
-    from seg.train.recipe.tolerance import fit_tolerances, modes_with
+    from seg.train.recipe.tolerance import fit_tolerances, plans_with
 
 STANDARDS = ("default", "pku", "ud")
 SHAPE = Shape(character_width=128, bigram_width=8)  # wide characters cost nothing when cutting
@@ -84,32 +86,39 @@ def _build(options: Namespace, labels: Path | None, folder: Path) -> None:
     folding = build_folding()
     sources = corpora.read_sources(options.corpora, labels, folding, options.share)
     trie = build_lexicon(options.corpora, sources, folding, folder)
-    reader = Reader(trie.characters, [trie], 2 * SHAPE.hidden + BLOCK)
+    reader = Reader(trie)
     for part in sources.training:
         part.repeats = (_GOLD_REPEATS_BESIDE_LABELS if labels else _GOLD_REPEATS).get(
             part.source, 1
         )
     for part in sources.training + sources.development:
         if "default" in part.cuts:
-            reader.apply_units(part, "default")
+            part.cuts["default"] = reader.with_units(part, "default")
 
     vocabularies = grow_vocabularies(
         NO_VOCABULARIES, reader, sources.training, _MIN_COUNT, _MAX_BIGRAMS
     )
     symbols = make_symbols(*vocabularies)
     torch.manual_seed(0)
-    network = Network(SHAPE, vocabularies, STANDARDS, dropout=0.1 if labels else 0.25)
-    start_from_vectors(network, load_vectors(options.corpora / CHARACTER_VECTORS), folding)
+    network = Network(
+        SHAPE.architecture,
+        vocabularies.rows,
+        dict.fromkeys(STANDARDS, 4),
+        dropout=0.1 if labels else 0.25,
+    )
+    start_from_vectors(
+        network, vocabularies, load_vectors(options.corpora / CHARACTER_VECTORS), folding
+    )
     schedule = Schedule(
         epochs=options.epochs or (8 if labels else 3),
-        batch_steps=8000 if labels else 3000,
+        batch_rows=8000 if labels else 3000,
         learning_rate=1.5e-2,
         weight_decay=0.1,
-        hidden_matches=0.03,  # held-out strengths already show it a lexicon with gaps
-        unknown_bigrams=0.2,
+        unknown={"character": 0.01, "bigram": 0.2},
     )
     examples = [
-        Examples(reader, p, symbols, STANDARDS) for p in (sources.training, sources.development)
+        Clauses(reader, p, symbols, STANDARDS, 0.03)
+        for p in (sources.training, sources.development)
     ]
     fit(
         network.to(options.device),
@@ -131,14 +140,20 @@ def _build(options: Namespace, labels: Path | None, folder: Path) -> None:
         "terms": (PACKAGE / "NOTICE.md").read_text(encoding="utf-8"),
     }
     standards = {name: Standard(name == "default", 0.0) for name in STANDARDS}
-    model = Model(SHAPE, standards, folding, network.to_arrays(), provenance=provenance)
+    model = Model(
+        SHAPE,
+        standards,
+        folding,
+        network.to_arrays() | vocabularies._asdict(),
+        provenance=provenance,
+    )
     lexicon = load_lexicon(folder)
     add_tagger(model, reader, sources)
     fit_tolerances(model, lexicon, sources.development)
     path = folder / SHIPPED_MODEL.relative_to(PACKAGE)
     path.parent.mkdir(exist_ok=True)
     model.save(path)
-    cut = modes_with(model, "default", lexicon, ())[WORDS, True].words
+    cut = plans_with(model, "default", lexicon, ())[WORDS[True]].results
     write_idf(cut, _raw_texts(options.corpora), folding, folder / "analyse" / "idf.txt")
     print(f"trained on {sum(characters.values()):,} characters", file=sys.stderr)
 

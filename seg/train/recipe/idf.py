@@ -7,7 +7,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from seg.files import read_lines, write_text
+from seg.support.files import read_lines
+from seg.support.outputs import write_text
 
 _MIN_DOCUMENTS = 3
 

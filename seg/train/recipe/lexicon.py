@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from functools import reduce
 from pathlib import Path
 
 import numpy as np
-import regex
 
-from seg.files import read_lines, write_text
-from seg.lexicon.lexicon import DICTIONARY_NAME, TRIE_NAME, build_trie, save_trie
-from seg.lexicon.trie import LABEL_SHIFT, MIXED, Trie, look_up
+from seg.lexicon.lexicon import DICTIONARY_NAME, FIRST_EDITION, TRIE_NAME, build_trie, save_trie
+from seg.lexicon.trie import Trie, look_up, make_value
 from seg.model.stored import TAGGER_CLASSES
+from seg.support.files import read_lines
+from seg.support.han import HAN_RANGES, is_han
+from seg.support.outputs import write_text
 from seg.text.characters import character_table
 from seg.train.evidence import Evidence
 from seg.train.recipe.sources import Sources, jieba_entries
@@ -20,8 +22,8 @@ from seg.train.recipe.sources import Sources, jieba_entries
 CEDICT = "lexicon/cc-cedict/words_simp.txt"
 _MIN_COUNT = 4  # for a word that only the training text has
 _SECOND_TAG_SHARE = 0.1
-_HAN = regex.compile(r"\p{Han}+")
-_NEW_WORD = regex.compile(r"\p{Han}{1,8}|[A-Za-z]{1,3}\p{Han}{1,2}|\p{Han}{1,3}[A-Za-z]{1,3}")
+_HAN = f"[{HAN_RANGES}]"
+_NEW_WORD = re.compile(f"{_HAN}{{1,8}}|[A-Za-z]{{1,3}}{_HAN}{{1,2}}|{_HAN}{{1,3}}[A-Za-z]{{1,3}}")
 _NUMBER_TAGS = ("m", "t")
 
 
@@ -41,7 +43,7 @@ def build_lexicon(corpora: Path, sources: Sources, folding: tuple[str, str], fol
     found = [
         word
         for word, count in sources.word_counts.items()
-        if count >= _MIN_COUNT and word not in priors and _HAN.fullmatch(word) and len(word) <= 8
+        if count >= _MIN_COUNT and word not in priors and is_han(word) and len(word) <= 8
         and _commonest(tags[word]) not in _NUMBER_TAGS
     ]  # fmt: skip
 
@@ -59,14 +61,16 @@ def build_lexicon(corpora: Path, sources: Sources, folding: tuple[str, str], fol
     ranked = Counter(classes.values()).most_common(TAGGER_CLASSES - 2)
     labels = {name: label for label, (name, _) in enumerate(ranked, 2)}  # 0: no word; 1: rare
     values = {
-        word: int(strengths[look_up(evidence.trie, word)])
-        | MIXED * (not _HAN.fullmatch(word))
-        | labels.get(classes[word], 1) << LABEL_SHIFT
+        word: make_value(
+            int(strengths[look_up(evidence.trie, word)]),
+            labels.get(classes[word], 1),
+            not is_han(word),
+        )
         for word in words
     }
     trie = build_trie(characters, {word: (values[word], listed[word][0]) for word in words})
     (folder / TRIE_NAME).parent.mkdir(parents=True, exist_ok=True)
-    save_trie(trie, sum(count for count, _ in entries.values()), folding, folder)
+    save_trie(trie, sum(count for count, _ in entries.values()), folding, FIRST_EDITION, {}, folder)
     lines = (f"{word} {count} {tag}\n" for word, (count, tag) in sorted(entries.items()))
     write_text(folder / DICTIONARY_NAME, "".join(lines))
     Evidence(trie, priors, _MIN_COUNT).hold_out(sources.training, as_stranger=0.5)

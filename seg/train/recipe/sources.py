@@ -11,11 +11,13 @@ from pathlib import Path
 
 import numpy as np
 
-from seg.corpus import Sentence, read_corpus
-from seg.files import read_lines, write_text
+from seg.formats.corpus import Sentence, read_corpus
 from seg.lexicon.lexicon import prefixes_of, shipped_lexicon
 from seg.model.stored import shipped_model
-from seg.train.examples import PART_CHARACTERS, Part, Reader, in_groups, make_part
+from seg.support.files import read_lines
+from seg.support.han import is_han
+from seg.support.outputs import write_text
+from seg.train.parts import PART_CHARACTERS, Part, Reader, in_groups, make_part
 
 JANUARY, FEBRUARY = "gold/pd1998/199801.pos.txt", "gold/pd1998/199802.txt"
 UD_TRAIN, UD_DEVELOPMENT = "gold/ud_gsdsimp/train.txt", "gold/ud_gsdsimp/dev.txt"
@@ -38,7 +40,7 @@ def held_out(january: list[Sentence]) -> tuple[list[Sentence], list[Sentence]]:
 
 
 def is_han_word(word: str) -> bool:
-    return len(word) > 1 and all("\u3400" <= character <= "\u9fff" for character in word)
+    return len(word) > 1 and is_han(word)
 
 
 def rare_jieba_words() -> list[str]:
@@ -85,13 +87,13 @@ class DefaultStandard:
 def derive_default(labels: Path) -> None:
     """Write a teacher's `pku` labels again in the `default` standard, for users to adapt it."""
     standard, trie = DefaultStandard(shipped_model().folding), shipped_lexicon().trie
-    reader = Reader(trie.characters, [trie])
+    reader = Reader(trie)
     (labels / "default").mkdir(exist_ok=True)
     for file in (labels / "pku").glob("*.txt"):
         sentences = list(read_corpus(file, format="tagged", check=False))
         converted = [standard.convert(sentence).words for sentence in sentences]
         part = make_part({"default": converted, "pku": [sentence.words for sentence in sentences]})
-        reader.apply_units(part, "default")
+        part.cuts["default"] = reader.with_units(part, "default")
         lines = (" ".join(words) + "\n" for words in part.sentences("default"))
         write_text(labels / "default" / file.name, "".join(lines))
 

@@ -10,16 +10,15 @@ import torch
 from torch import Tensor, nn
 from tqdm import tqdm
 
-from seg.engine.modes import Engine
-from seg.engine.tagger import RULE_TAGS
-from seg.engine.vectors import BLOCK
-from seg.lexicon.matching import make_features
+from seg.engine.tags import RULE_TAGS
+from seg.engine.vectors import UNITS
 from seg.model import stored
 from seg.model.stored import Model
-from seg.model.word_facts import CHARACTERS, CLASSES, FIRST, LAST, LENGTH, describe_words
+from seg.model.word_facts import CHARACTERS, CLASSES, FACTS, FIRST, LAST, LENGTH, describe_words
+from seg.model.words import number_words
+from seg.runtime.networks import Cutter
 from seg.text.characters import HAN
-from seg.text.piece import FACTS
-from seg.train.examples import Part, Reader
+from seg.train.parts import Part, Reader
 from seg.train.recipe.sources import Sources
 
 _HIDDEN, _CHARACTER_WIDTH = 96, 32
@@ -56,7 +55,7 @@ class _TagHead(nn.Module):
 
 
 def add_tagger(model: Model, reader: Reader, sources: Sources) -> None:
-    engine = Engine(model)
+    engine = Cutter(model)
     tagged = [part for part in sources.training if part.tags is not None]
     gold = [part for part in tagged if part.source == "january"]
     others = [part for part in tagged if part.source != "january"]
@@ -88,29 +87,25 @@ def add_tagger(model: Model, reader: Reader, sources: Sources) -> None:
 
 
 def _words(
-    engine: Engine, model: Model, reader: Reader, parts: Sequence[Part], names: np.ndarray
+    engine: Cutter, model: Model, reader: Reader, parts: Sequence[Part], names: np.ndarray
 ) -> tuple[Tensor, Tensor, Tensor]:
     """Return the facts, states and tag of each word that the head, and not a rule, would tag."""
     hidden, width = model.shape.hidden, engine.heads["default"].width
-    padded = (width - BLOCK) // 2
+    padded = (width - UNITS) // 2
     columns = np.r_[:hidden, padded : padded + hidden, 2 * padded : width]
-    columns = columns[: model.shape.output_width]
+    columns = columns[: model.shape.architecture.output_width]
     learned = ~np.isin(names, RULE_TAGS[:2])
     rows = []
     for part in parts:
         assert part.tags is not None
-        for piece in reader.pieces(part):
-            for stage, struct in [(make_features, reader.rules), *engine.scoring("default")]:
-                stage(struct, piece)
-            starts = piece.starts[: piece.steps + 1]
-            piece.boundaries[: len(starts)] = part.cuts["default"][starts]
-            piece.boundaries[piece.steps] = 1
-            describe_words(engine.symbols, piece)
-            facts = piece.facts[: piece.fact_rows * FACTS].reshape(-1, FACTS)
+        stages = [*engine.scoring("default"), number_words.on(), describe_words.on()]
+        for piece in reader.pieces(part, stages, standard="default"):
+            starts = piece.steps.starts
+            facts = piece.facts[: piece.words.count * FACTS].reshape(-1, FACTS)
             tags = part.tags[starts[facts[:, FIRST]]]
-            is_han = (piece.kinds[facts[:, [FIRST, LAST]]] == HAN).any(1)
+            is_han = (piece.steps.kinds[facts[:, [FIRST, LAST]]] == HAN).any(1)
             wanted = is_han & (facts[:, LAST] < piece.kept) & learned[tags]
-            states = piece.states[: piece.steps * width].reshape(-1, width)
+            states = piece.cutting.states[: piece.steps.count * width].reshape(-1, width)
             states = states[facts[wanted][:, [FIRST, LAST]]][:, :, columns]
             levels = np.rint(states * np.float32(_STATE_LEVELS / 32768)).astype(np.int8)
             rows.append((facts[wanted], levels, tags[wanted].astype(np.int64)))

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from seg.engine.modes import WORDS, Modes
 from seg.engine.routes import Counts
-from seg.engine.vectors import GATE_ONE
-from seg.evaluate import Scores, evaluate
 from seg.lexicon.lexicon import Lexicon
 from seg.lexicon.user_matches import ADDED
-from seg.lexicon.user_words import UserWords, entry
+from seg.lexicon.user_words import UserWords, pack
 from seg.model.stored import Model, Standard
-from seg.train.examples import Part
+from seg.runtime.plans import Plans
+from seg.runtime.views import WORDS
+from seg.tools.evaluate import Scores, evaluate
+from seg.train.parts import Part
 from seg.train.recipe.sources import is_han_word, rare_jieba_words
 
 _CANDIDATES = np.arange(1, 12.1, 0.5).tolist()
@@ -29,7 +30,7 @@ def fit_tolerances(model: Model, lexicon: Lexicon, development: Sequence[Part]) 
     for name, standard in model.standards.items():
         sentences = [words for part in development for words in part.sentences(name)]
         new = {w for words in sentences for w in words if is_han_word(w) and not lexicon.count(w)}
-        plain, harmed, helped = (modes_with(model, name, lexicon, ws) for ws in ((), careless, new))
+        plain, harmed, helped = (plans_with(model, name, lexicon, ws) for ws in ((), careless, new))
         limit = _score(plain, 0, sentences, new).crossings + _ADDED_CROSSINGS
         chosen = _CANDIDATES[0]
         for tolerance in _CANDIDATES:
@@ -41,12 +42,14 @@ def fit_tolerances(model: Model, lexicon: Lexicon, development: Sequence[Part]) 
         model.standards[name] = Standard(standard.units, chosen)
 
 
-def modes_with(model: Model, standard: str, lexicon: Lexicon, words: Iterable[str]) -> Modes:
-    user = UserWords(lexicon.trie.characters, {}, dict.fromkeys(words, entry(ADDED))).trie
+def plans_with(model: Model, standard: str, lexicon: Lexicon, words: Iterable[str]) -> Plans:
+    user = UserWords(lexicon.trie.characters, {}, dict.fromkeys(words, pack(ADDED))).trie
     counts = Counts(lexicon=lexicon.trie, user=user or lexicon.trie, total=lexicon.total)
-    return Modes(model, standard, lexicon.trie, counts, keep_urls=False)
+    return Plans(model, standard, lexicon, counts, None, [])
 
 
-def _score(modes: Modes, tolerance: float, sentences: list[list[str]], new: set[str]) -> Scores:
-    modes.engine.heads[modes.standard].tolerance = round(tolerance * GATE_ONE)
-    return evaluate(modes[WORDS, True].words, sentences, lambda word: word not in new)
+def _score(plans: Plans, tolerance: float, sentences: list[list[str]], new: set[str]) -> Scores:
+    standards = plans.model.standards
+    standards[plans.standard] = replace(standards[plans.standard], tolerance=tolerance)
+    plans.clear()
+    return evaluate(plans[WORDS[True]].results, sentences, lambda word: word not in new)

@@ -11,8 +11,9 @@ import torch
 from torch.nn.functional import cross_entropy
 from tqdm import tqdm
 
-from seg.corpus import Sentence
-from seg.files import InputError, check_output, replacing
+from seg.formats.corpus import Sentence
+from seg.support.errors import InputError
+from seg.support.outputs import check_outputs, replacing
 from seg.train.teacher.network import BASE_MODEL, Teacher, batches_by_length, piece_spans
 
 _IGNORED = -100
@@ -30,7 +31,7 @@ def fit_teacher(
     device: str = "cpu",
 ) -> None:
     """Train for one epoch on `corpora`, keyed by standard. Tags come from the `pku` corpus."""
-    check_output(output, [])
+    check_outputs([output], [])
     sentences = {standard: list(corpus) for standard, corpus in corpora.items()}
     tags = sorted({tag for sentence in sentences["pku"] for tag in sentence.tags or ()})
     if not tags:

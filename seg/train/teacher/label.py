@@ -16,7 +16,8 @@ import torch
 from onnxruntime.quantization import quantize_dynamic
 from tqdm import tqdm
 
-from seg.files import read_lines, replacing, write_text
+from seg.support.files import read_lines
+from seg.support.outputs import replacing, write_text
 from seg.train.teacher.fit import load_teacher
 from seg.train.teacher.network import Teacher, batches_by_length, piece_spans
 

@@ -1,0 +1,1 @@
+"""Standing in for jieba and its ports."""

@@ -1,0 +1,1 @@
+"""The files that seg reads and writes: word tables, corpora and the container for arrays."""

@@ -1,0 +1,237 @@
+"""The calls that cut text and change the dictionary."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import accumulate, chain
+from typing import TYPE_CHECKING, Any
+
+from seg.formats.limits import word_problem
+from seg.lexicon.user_matches import DELETED
+from seg.lexicon.user_words import pack
+from seg.model.stored import Model, load_model
+from seg.runtime import batches, pickles
+from seg.runtime.state import Settings, State, read_main_dictionary
+from seg.runtime.user_tags import TagTable
+from seg.runtime.views import ALL, CONFIDENCE, SEARCH, SEARCH_SPANS, WORD_SPANS, WORDS, View
+from seg.support.files import StrPath, as_text
+from seg.support.lock import LOCK
+
+if TYPE_CHECKING:
+    from seg.formats.tables import Source
+
+Text = str | bytes | bytearray
+_BY_DICTIONARY, _BY_NETWORK = WORDS
+_PARALLEL_FROM = 200_000  # characters
+
+
+def state_of(segmenter: Segmenter) -> State:
+    """Load it, if this is its first use. For seg's own layers."""
+    if segmenter._state is None:
+        with LOCK:
+            if segmenter._state is None:
+                segmenter._state = State(segmenter._settings, {}, segmenter._tags)
+    return segmenter._state
+
+
+class Segmenter:
+    """`seg.Tokenizer` adds jieba's attributes to this."""
+
+    # Defaults live on the class, since subclasses of jieba's often skip its constructor.
+    workers = 1  # threads for one long text; see enable_parallel
+    _settings = Settings()
+    _state: State | None = None
+
+    def __init__(
+        self,
+        dictionary: StrPath | None = None,
+        *,
+        standard: str = "default",
+        model: StrPath | Model | None = None,
+        keep_urls: bool = False,
+    ) -> None:
+        loaded = model if isinstance(model, Model | None) else load_model(model)
+        self._settings = Settings(loaded, standard, keep_urls=bool(keep_urls))
+        if dictionary is not None:
+            Segmenter.set_dictionary(self, dictionary)
+        elif model is not None or standard != "default":
+            state_of(self)
+
+    @property
+    def _tags(self) -> TagTable:
+        tags: TagTable = vars(self).setdefault("_tag_table", TagTable())
+        return tags
+
+    def __getstate__(self) -> dict[str, Any]:
+        own = ("_settings", "_state", "_tag_table", "lock")
+        others = {name: value for name, value in vars(self).items() if name not in own}
+        with LOCK:
+            entries = self._state.user.entries if self._state else {}
+            contents = pickles.Contents(self._settings, entries, dict(self._tags), others)
+            return pickles.to_pickle(contents)
+
+    def __setstate__(self, saved: dict[str, Any]) -> None:
+        self._settings, entries, tags, others = pickles.from_pickle(saved)
+        vars(self).update(others)
+        self._tags.update(tags)
+        if entries:
+            with LOCK:
+                self._state = State(self._settings, entries, self._tags)
+
+    def _change(self, **changes: Any) -> None:
+        with LOCK:
+            settings = replace(self._settings, **changes)
+            state_of(self).change(settings)
+            self._settings = settings
+
+    @property
+    def standard(self) -> str:
+        return self._settings.standard
+
+    @standard.setter
+    def standard(self, name: str) -> None:
+        self._change(standard=name)
+
+    @property
+    def keep_urls(self) -> bool:
+        return self._settings.keep_urls
+
+    @keep_urls.setter
+    def keep_urls(self, keep: bool) -> None:
+        self._change(keep_urls=bool(keep))
+
+    def cut(
+        self, sentence: Text, cut_all: bool = False, HMM: bool = True, use_paddle: bool = False
+    ) -> Iterator[str]:
+        """Yield the words, which join back to the text exactly.
+
+        `HMM=False` uses the dictionary alone; `cut_all=True` gives all its words, overlapping.
+        """
+        return self._lazily(sentence, ALL if cut_all else _BY_NETWORK if HMM else _BY_DICTIONARY)
+
+    def lcut(
+        self, sentence: Text, cut_all: bool = False, HMM: bool = True, use_paddle: bool = False
+    ) -> list[str]:
+        """`cut`, as a list."""
+        text = sentence if type(sentence) is str else as_text(sentence)
+        view = ALL if cut_all else _BY_NETWORK if HMM else _BY_DICTIONARY
+        pipeline = (self._state or state_of(self)).plans[view]
+        words = pipeline.short(text)
+        if words is None:
+            return pipeline.gather(text) if self.workers == 1 else list(self._lazily(text, view))
+        return words
+
+    def cut_for_search(self, sentence: Text, HMM: bool = True) -> Iterator[str]:
+        """Yield each word after the dictionary words of two and three characters inside it."""
+        return self._lazily(sentence, SEARCH[1 if HMM else 0])
+
+    def lcut_for_search(self, sentence: Text, HMM: bool = True) -> list[str]:
+        """`cut_for_search`, as a list."""
+        text = sentence if type(sentence) is str else as_text(sentence)
+        return (self._state or state_of(self)).plans[SEARCH[1 if HMM else 0]].results(text)
+
+    def _lazily(self, sentence: Text, view: View) -> Iterator[str]:
+        text = sentence if type(sentence) is str else as_text(sentence)
+        pipeline = (self._state or state_of(self)).plans[view]
+        # A user's pattern may match across lines.
+        if self.workers == 1 or len(text) < _PARALLEL_FROM or self._settings.patterns:
+            return pipeline.each(text)
+        runs = batches.cut_texts(lambda: pipeline, batches.runs_of_lines(text), self.workers)
+        return (word for word in chain.from_iterable(runs))
+
+    def tokenize(
+        self, unicode_sentence: str, mode: str = "default", HMM: bool = True
+    ) -> Iterator[tuple[str, int, int]]:
+        """Yield (word, start, end). Any `mode` but "default" gives `cut_for_search`'s words."""
+        if type(unicode_sentence) is not str:
+            if isinstance(unicode_sentence, bytes | bytearray):
+                raise ValueError("tokenize counts characters, so it takes a str; decode the bytes")
+            as_text(unicode_sentence)
+        view = (WORD_SPANS if mode == "default" else SEARCH_SPANS)[1 if HMM else 0]
+        return (self._state or state_of(self)).plans[view].each(unicode_sentence)
+
+    def cut_with_confidence(self, sentence: Text) -> Iterator[tuple[str, float]]:
+        """Yield `cut`'s words, each with the probability of exactly that span."""
+        return (self._state or state_of(self)).plans[CONFIDENCE].each(as_text(sentence))
+
+    def cut_batch(
+        self,
+        texts: Iterable[Text],
+        workers: int | None = None,
+        *,
+        cut_all: bool = False,
+        HMM: bool = True,
+    ) -> Iterator[list[Any]]:
+        """Yield `lcut` of each text, in order, using `workers` threads (default: every core)."""
+        view = ALL if cut_all else WORDS[bool(HMM)]
+        return batches.cut_texts(lambda: state_of(self).pipeline(view), texts, workers)
+
+    def add_word(
+        self, word: Text, freq: Any = None, tag: str | None = None, *, force: bool = False
+    ) -> None:
+        """Add a word, at once. It comes out whole unless the network strongly objects.
+
+        A large `freq` makes it a little harder to overrule, and 0 deletes it. With `force`, the
+        network has no say.
+        """
+        count = None if freq is None else int(freq)
+        if count is not None and count < 0:
+            raise ValueError(f"freq cannot be negative: {freq}")
+        _check_tag(tag)
+        if checked := _checked(word):
+            with LOCK:
+                state_of(self).add([checked], [count], [tag], bool(force))
+
+    def del_word(self, word: Text) -> None:
+        """Never give this word again, unless it is a single unit."""
+        self.add_word(word, 0)
+
+    def load_userdict(self, f: Source, *, force: bool = False, encoding: str = "utf-8") -> None:
+        """Add the words of a path, an open file or an iterable of lines: all, or on error none."""
+        from seg.formats.tables import read_dictionary
+
+        table = read_dictionary(f, encoding)
+        with LOCK:
+            state_of(self).add(table.words, table.numbers, table.tags, bool(force), table.cuts)
+
+    def suggest_freq(self, segment: Text | Iterable[Text], tune: bool = False) -> int:
+        """Return the count that would join a word, or split a sequence of parts; `tune` does it."""
+        state = state_of(self)
+        if isinstance(segment, Text):
+            word = _checked(segment)
+            parts = state.plans[_BY_DICTIONARY].results(word)
+            joined = state.count_of_parts(parts) + 1 if len(parts) > 1 else 1
+            count = max(joined, state.count(word))
+            if tune:
+                self.add_word(word, count)
+            return count
+        parts = [as_text(part) for part in segment]
+        word = _checked("".join(parts))
+        count = min(state.count_of_parts(parts), state.count(word))
+        if tune and word:
+            state.update({word: pack(DELETED, count, tuple(accumulate(map(len, parts[:-1]))))})
+        return count
+
+    def set_dictionary(self, dictionary_path: StrPath, *, encoding: str = "utf-8") -> None:
+        """Replace the main dictionary (see the class). As in jieba, this drops added words."""
+        main = read_main_dictionary(dictionary_path, encoding)
+        with LOCK:
+            path = os.path.abspath(dictionary_path)
+            settings = replace(self._settings, main=main, dictionary_path=path)
+            self._state, self._settings = State(settings, {}, self._tags), settings
+            self._tags.clear()
+
+
+def _check_tag(tag: object) -> None:
+    if tag is not None and not isinstance(tag, str):
+        raise TypeError(f"tag must be a str, not {type(tag).__name__}")
+
+
+def _checked(word: Text) -> str:
+    # Spaces around a word are never meant; they come from reading lines.
+    text = as_text(word).strip().removeprefix("\ufeff")
+    if problem := word_problem(text):
+        raise ValueError(problem)
+    return text

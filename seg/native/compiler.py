@@ -10,6 +10,7 @@ from __future__ import annotations
 import inspect
 import operator
 from collections.abc import Callable
+from types import FunctionType
 from typing import Any, get_type_hints
 
 import llvmlite.binding as llvm
@@ -207,6 +208,31 @@ def _register_helper(function: Callable[..., Any]) -> None:
     lower_builtin(function, *[types.Any] * len(inspect.signature(function).parameters))(lower)
 
 
+def _choice(comparison: str) -> Callable[..., None]:
+    def choose(first: Any, second: Any) -> None: ...
+
+    def signature_for(*args: Any) -> Any:
+        kind = types.float64 if types.float64 in args else types.int64
+        return kind(kind, kind)
+
+    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        compare = builder.icmp_signed if args[0].type == _WORD else builder.fcmp_ordered
+        return builder.select(compare(comparison, args[1], args[0]), args[1], args[0])
+
+    _declare(choose, signature_for)
+    lower_builtin(choose, types.Any, types.Any)(lower)
+    return choose
+
+
+def _whole(number: Any) -> None: ...
+
+
+_declare(_whole, lambda number: types.int64(types.int64))  # numba casts the argument
+lower_builtin(_whole, types.int64)(lambda context, builder, signature, args: args[0])
+# numba would compile its own versions of these as it does users' code, by its own settings.
+_BUILT_INS = {"min": _choice("<"), "max": _choice(">"), "int": _whole}
+
+
 class _Library:
     """Stands where numba expects a library, which would optimise and load the code at once."""
 
@@ -223,7 +249,8 @@ class _Library:
         self.modules.append(str(module))
 
     def add_linking_library(self, library: Any) -> None:
-        self.needed |= getattr(library, "needed", {}) | {library: None}
+        if isinstance(library, _Library):  # any other is numba's runtime
+            self.needed |= library.needed | {library: None}
 
 
 class _Unit:
@@ -238,8 +265,9 @@ class _Unit:
             flags = compiler.Flags()
             flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
             flags.forceinline, flags.error_model, flags.debuginfo = True, "numpy", False
+            copy = FunctionType(function.__code__, function.__globals__ | _BUILT_INS)
             self._lowered[function, arguments] = compiler.compile_extra(
-                cpu_target.typing_context, cpu_target.target_context, function, arguments, result,
+                cpu_target.typing_context, cpu_target.target_context, copy, arguments, result,
                 flags, {}, library=_Library(),
             )  # fmt: skip
         return self._lowered[function, arguments]
@@ -284,10 +312,7 @@ def optimised(source: Source, target: Target) -> Any:
     machine, module = target.machine(), llvm.parse_assembly(_entry(source.name, compiled))
     module.triple, module.data_layout = target.triple, str(machine.target_data)
     for library in (compiled.library, *compiled.library.needed):
-        # numba's own functions, such as `min`, come in real libraries. Its runtime is left out.
-        is_ours = isinstance(library, _Library)
-        texts = library.modules if is_ours else [library.get_llvm_str()] * (library.name != "nrt")
-        for part in map(llvm.parse_assembly, texts):
+        for part in map(llvm.parse_assembly, library.modules):
             part.triple, part.data_layout = module.triple, module.data_layout
             module.link_in(part)
     for value in (*module.functions, *module.global_variables):
@@ -297,7 +322,7 @@ def optimised(source: Source, target: Target) -> Any:
     tuning.loop_unrolling = tuning.loop_vectorization = False  # the loops that matter are short
     builder = llvm.create_pass_builder(machine, tuning)
     builder.getModulePassManager().run(module, builder)
-    if needed := [f.name for f in module.functions if f.name.startswith(("numba_", "NRT_"))]:
+    if needed := [f.name for f in module.functions if f.name.startswith(("numba_", "NRT_", "_ZN"))]:
         raise TypeError(f"{source.name} may raise or allocate: it needs {needed}")
     return module
 

@@ -43,9 +43,14 @@ class Source(NamedTuple):
 
 @cache
 def compiler() -> Any:
-    module = importlib.util.module_from_spec(_COMPILER_SPEC)
-    exec(_COMPILER_CODE, vars(module))
-    return sys.modules.setdefault(module.__name__, module)
+    if _COMPILER_SPEC.name not in sys.modules:
+        sys.modules[_COMPILER_SPEC.name] = module = importlib.util.module_from_spec(_COMPILER_SPEC)
+        try:
+            exec(_COMPILER_CODE, vars(module))
+        except BaseException:
+            del sys.modules[_COMPILER_SPEC.name]
+            raise
+    return sys.modules[_COMPILER_SPEC.name]
 
 
 def fingerprint(source: Source) -> str:

@@ -22,7 +22,7 @@ TESTS = Path(__file__).parent.parent
         {"NUMBA_CPU_NAME": "alderlake", "NUMBA_CPU_FEATURES": "+ssse3,+avx2,+avxvnni"},
         {"NUMBA_CPU_NAME": "skylake-avx512", "NUMBA_CPU_FEATURES": "+ssse3,+avx2,+avx512bw"},
         {"NUMBA_CPU_NAME": "nocona"},
-        {"NUMBA_CPU_NAME": "pentium4", "NUMBA_CPU_FEATURES": ""},
+        {"NUMBA_CPU_NAME": "pentium4"},
         {"NUMBA_ENABLE_AVX": "0", "NUMBA_OPT": "0", "NUMBA_DISABLE_JIT": "1"},
     ],
     ids=str,

@@ -40,6 +40,7 @@ DEFAULT_DICT = None
 pool = None
 _get_abs_path = os.path.abspath
 
+add_pattern = dt.add_pattern
 add_word = dt.add_word
 calc = dt.calc
 check_initialized = dt.check_initialized
@@ -61,17 +62,17 @@ tokenize = dt.tokenize
 user_word_tag_tab = dt.user_word_tag_tab
 
 __all__ = [
-    "DEFAULT_DICT", "DEFAULT_DICT_NAME", "DictionaryWarning", "InputError", "Tokenizer",
-    "Vocabulary", "add_word", "calc", "check_initialized", "cut", "cut_batch", "cut_for_search",
-    "cut_with_confidence", "default_logger", "del_word", "disable_parallel", "dt", "enable_paddle",
-    "enable_parallel", "get_DAG", "get_FREQ", "get_dict_file", "initialize", "install_as_jieba",
-    "lcut", "lcut_for_search", "load_userdict", "log_console", "ngrams", "re_eng", "re_han_default",
-    "re_skip_default", "re_userdict", "setLogLevel", "set_dictionary", "strdecode", "suggest_freq",
-    "tokenize", "user_word_tag_tab",
+    "DEFAULT_DICT", "DEFAULT_DICT_NAME", "DictionaryWarning", "Entity", "InputError", "Tokenizer",
+    "Vocabulary", "add_pattern", "add_word", "calc", "check_initialized", "cut", "cut_batch",
+    "cut_for_search", "cut_with_confidence", "default_logger", "del_word", "disable_parallel", "dt",
+    "enable_paddle", "enable_parallel", "entities", "get_DAG", "get_FREQ", "get_dict_file",
+    "initialize", "install_as_jieba", "lcut", "lcut_for_search", "learn", "load_userdict",
+    "log_console", "ngrams", "re_eng", "re_han_default", "re_skip_default", "re_userdict",
+    "setLogLevel", "set_dictionary", "strdecode", "suggest_freq", "tokenize", "user_word_tag_tab",
 ]  # fmt: skip
 
 
 def __getattr__(name: str) -> ModuleType:
-    if name in ("analyse", "arrow", "finalseg", "posseg", "train"):
+    if name in ("analyse", "arrow", "finalseg", "posseg", "search", "train"):
         return import_module(f"seg.{name}")
     raise AttributeError(f"module 'seg' has no attribute {name!r}")

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from seg.engine.pipeline import Pipeline
+from seg.engine.results import PAIR, SPAN, TAG
+from seg.native.struct import Bytes, Int64s
 from seg.runtime.segmenter import state_of
-from seg.runtime.views import WORDS
+from seg.runtime.views import View, view_for
 from seg.support.extras import needing
 from seg.support.threads import count_workers, in_order
 from seg.text.characters import SEPARATOR
-from seg.text.utf8 import decode_texts
+from seg.text.utf8 import decode_texts, encode_spans
 from seg.tokenizer import Tokenizer, dt
 from seg.workspace.piece import Text
 
@@ -22,89 +23,124 @@ with needing("arrow"):
     import pyarrow as pa
 
 _JOB_BYTES = 200_000
+_FIELD_NAMES = {PAIR: ("word", "tag"), TAG | SPAN: ("text", "label", "start", "end")}
+
+
+class _Done(NamedTuple):
+    counts: Int64s  # of each row's words
+    data: Bytes  # the words' own bytes, unless they share the column's
+    byte_ends: Int64s
+    details: list[np.ndarray]  # tags, and perhaps starts and ends
 
 
 def cut(
-    column: Any, workers: int | None = None, *, tokenizer: Tokenizer | None = None, HMM: bool = True
+    column: Any,
+    workers: int | None = None,
+    *,
+    tokenizer: Tokenizer | None = None,
+    mode: str = "words",
+    cut_all: bool = False,
+    HMM: bool = True,
 ) -> Any:
-    """Return each row's `lcut`; a null stays null.
+    """Return what `cut_batch` gives for each row; a null stays null.
 
     Takes a pyarrow Array or ChunkedArray, or a pandas or Polars Series, and returns the same kind.
-    A pandas Series gets Python lists unless its dtype is an `ArrowDtype`.
+    A pandas Series gets Python lists unless its dtype is an `ArrowDtype`. Tags and entities are
+    structs, or in Python lists dicts.
     """
     tokenizer, threads = tokenizer or dt, count_workers(workers)
-    pipeline = state_of(tokenizer).pipeline(WORDS[bool(HMM)])
+    view = view_for(mode, cut_all, HMM)
+    cutter = _Cutter(state_of(tokenizer).pipeline(view), view)
     libraries = {kind.__module__.partition(".")[0] for kind in type(column).__mro__}
     if "pandas" in libraries and column.ndim == 1:
         import pandas as pd
 
         if isinstance(column.dtype, pd.ArrowDtype):
-            words = pd.arrays.ArrowExtensionArray(_cut_column(pipeline, pa.array(column), threads))
+            words = pd.arrays.ArrowExtensionArray(cutter.column(pa.array(column), threads))
         else:
             is_text = ~np.asarray(column.isna())
-            words = np.full(len(column), None, object)
-            lists = tokenizer.cut_batch(column[is_text].tolist(), threads, HMM=HMM)
-            words[is_text] = np.fromiter(lists, object, is_text.sum())
+            texts, words = column[is_text].tolist(), np.full(len(column), None, object)
+            lists = tokenizer.cut_batch(texts, threads, mode=mode, cut_all=cut_all, HMM=HMM)
+            if names := cutter.field_names:  # pandas can save dicts, but not objects
+                lists = ([dict(zip(names, r, strict=True)) for r in rows] for rows in lists)
+            words[is_text] = np.fromiter(lists, object, len(texts))
         return pd.Series(words, getattr(column, "index", None), words.dtype, column.name)
     if "polars" in libraries and hasattr(column, "dtype"):
-        return type(column)(column.name, _cut_column(pipeline, column.to_arrow(), threads))
-    return _cut_column(pipeline, column, threads)
+        return type(column)(column.name, cutter.column(column.to_arrow(), threads))
+    return cutter.column(column, threads)
 
 
-def _cut_column(pipeline: Pipeline, column: Any, workers: int) -> Any:
-    if not isinstance(column, pa.Array | pa.ChunkedArray):
-        raise TypeError(f"expected an Arrow, pandas or Polars column, not {type(column).__name__}")
-    kind = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
-    if kind not in (pa.string(), pa.large_string(), pa.string_view(), pa.null()):
-        raise TypeError(f"expected a column of strings, not of {column.type}")
-    small = column.type in (pa.string(), pa.null())
-    lists = pa.list_(pa.string()) if small else pa.large_list(pa.large_string())
-    if isinstance(column, pa.Array):
-        return _cut_array(pipeline, column, lists, workers)
-    if column.nbytes < _JOB_BYTES * workers * column.num_chunks:  # too small to share out
-        chunks = in_order(lambda c: _cut_array(pipeline, c, lists, 1), column.chunks, workers)
-        return pa.chunked_array(list(chunks), lists)
-    return pa.chunked_array([_cut_array(pipeline, c, lists, workers) for c in column.chunks], lists)
+class _Cutter:
+    def __init__(self, pipeline: Pipeline, view: View) -> None:
+        self._pipeline, self._tiles = pipeline, view.listing == "words"
+        self.field_names = _FIELD_NAMES.get(view.fields, ())
 
+    def column(self, column: Any, workers: int) -> Any:
+        if not isinstance(column, pa.Array | pa.ChunkedArray):
+            kind = type(column).__name__
+            raise TypeError(f"expected an Arrow, pandas or Polars column, not {kind}")
+        kind = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
+        if kind not in (pa.string(), pa.large_string(), pa.string_view(), pa.null()):
+            raise TypeError(f"expected a column of strings, not of {column.type}")
+        # Words that overlap can outgrow the 32-bit offsets that their text fits.
+        is_small = column.type in (pa.string(), pa.null()) and self._tiles
+        text = pa.string() if is_small else pa.large_string()
+        if isinstance(column, pa.Array):
+            return self._array(column, text, workers)
+        chunks = column.chunks or [pa.nulls(0)]
+        if column.nbytes < _JOB_BYTES * workers * len(chunks):  # too small to share out
+            return pa.chunked_array([*in_order(lambda c: self._array(c, text, 1), chunks, workers)])
+        return pa.chunked_array([self._array(chunk, text, workers) for chunk in chunks])
 
-def _cut_array(pipeline: Pipeline, strings: Any, lists: Any, workers: int) -> Any:
-    if not len(strings):
-        return pa.array([], lists)
-    strings.validate(full=True)  # the decoder trusts its offsets and its UTF-8
-    if pa.types.is_dictionary(strings.type):  # each distinct text is cut once
-        return _cut_array(pipeline, strings.dictionary, lists, workers).take(strings.indices)
-    strings = strings.cast(lists.value_type)
-    nulls = strings.is_null() if strings.null_count else None
-    if nulls is not None:
-        strings = strings.fill_null("")  # a null's slot may hold any bytes
-    dtype = np.int32 if strings.type == pa.string() else np.int64
-    _, offset_buffer, data_buffer = strings.buffers()
-    rows = np.frombuffer(offset_buffer, dtype, len(strings) + 1, strings.offset * dtype().itemsize)
-    data_buffer = data_buffer or pa.py_buffer(b"")
-    data = np.frombuffer(data_buffer, np.uint8)
+    def _array(self, strings: Any, text: Any, workers: int) -> Any:
+        strings.validate(full=True)  # the decoder trusts its offsets and its UTF-8
+        if pa.types.is_dictionary(strings.type):  # each distinct text is cut once
+            return self._array(strings.dictionary, text, workers).take(strings.indices)
+        if not len(strings):
+            return self._array(pa.array([""]), text, 1)[:0]
+        nulls = strings.is_null() if strings.null_count else None
+        strings = strings.cast(text)
+        if nulls is not None:
+            strings = strings.fill_null("")  # a null's slot may hold any bytes
+        dtype = np.dtype(np.int32 if text == pa.string() else np.int64)
+        _, offsets, data = strings.buffers()
+        rows = np.frombuffer(offsets, dtype, len(strings) + 1, strings.offset * dtype.itemsize)
+        data = np.frombuffer(data or b"", np.uint8)
 
-    def word_ends(job: tuple[int, int]) -> np.ndarray:
-        """The byte offset at which each word of some rows ends."""
-        first, end = job
-        start, ends = int(rows[first]), rows[first + 1 : end + 1].astype(np.int64)
-        codes, ends, offsets = decode_texts(data[start : ends[-1]], ends - start, pipeline.margin)
+        splits = np.searchsorted(rows, np.arange(rows[0], rows[-1], _JOB_BYTES))
+        jobs = pairwise(sorted({0, *splits.tolist(), len(strings)}))
+        done = list(in_order(lambda job: self._job(strings, data, rows, *job), jobs, workers))
+        if self._tiles:  # the words are new offsets into the same bytes
+            ends = [rows[:1], *(job.byte_ends for job in done)]
+        else:
+            origins = np.cumsum([0, *(len(job.data) for job in done)])
+            ends = [origins[:1], *map(np.add, (job.byte_ends for job in done), origins)]
+            data = np.concatenate([job.data for job in done])
+        buffers = [
+            None,
+            pa.py_buffer(bounds := np.concatenate(ends, dtype=dtype)),
+            pa.py_buffer(data),
+        ]
+        items = pa.Array.from_buffers(text, len(bounds) - 1, buffers)
+        if self.field_names:
+            tags, *spans = map(np.concatenate, zip(*(job.details for job in done), strict=True))
+            names = pa.array(self._pipeline.tag_names[:], text).take(tags)
+            items = pa.StructArray.from_arrays([items, names, *spans], self.field_names)
+        firsts = np.concatenate([[0], *(job.counts for job in done)]).cumsum(dtype=dtype)
+        kind = pa.ListArray if text == pa.string() else pa.LargeListArray
+        return kind.from_arrays(pa.array(firsts), items, mask=nulls)
+
+    def _job(self, strings: Any, data: Bytes, rows: np.ndarray, first: int, end: int) -> _Done:
+        pipeline, start, ends = self._pipeline, int(rows[first]), rows[first + 1 : end + 1]
+        byte_ends = ends.astype(np.int64) - start
+        codes, ends, offsets = decode_texts(data[start : ends[-1]], byte_ends, pipeline.margin)
         spans = pipeline.spans_in(strings[first:end].to_pylist() if pipeline.patterns else ())
-        blocks = pipeline.find(Text(codes=codes, ends=ends, spans=spans))
-        return np.concatenate([
-            (offsets[block.ends[codes[block.starts] != SEPARATOR]] + start).astype(dtype)
-            for block in blocks
-        ])  # fmt: skip
-
-    # Words tile the rows, so they are new offsets into the same bytes.
-    offsets = np.concatenate([rows[:1], *in_order(word_ends, _jobs(rows), workers)])
-    words = pa.Array.from_buffers(
-        strings.type, len(offsets) - 1, [None, pa.py_buffer(offsets), data_buffer]
-    )
-    firsts = pa.array(np.searchsorted(offsets, rows).astype(dtype))
-    kind = pa.ListArray if dtype is np.int32 else pa.LargeListArray
-    return kind.from_arrays(firsts, words, lists, mask=nulls)
-
-
-def _jobs(rows: np.ndarray) -> Iterator[tuple[int, int]]:
-    splits = np.searchsorted(rows, np.arange(rows[0], rows[-1], _JOB_BYTES))
-    return pairwise(sorted({0, *splits.tolist(), len(rows) - 1}))
+        found, bounds = pipeline.find_all(Text(codes=codes, ends=ends, spans=spans))
+        counts, real = bounds[:, 1] - bounds[:, 0], codes[found.starts] != SEPARATOR
+        details = [found.tags[real]] if self.field_names else []
+        if pipeline.fields & SPAN:
+            origins = np.repeat(bounds[:, 2], counts)
+            details += [found.starts[real] - origins, found.ends[real] - origins]
+        if self._tiles:
+            return _Done(counts, data[:0], offsets[found.ends[real]] + start, details)
+        return _Done(counts, *encode_spans(codes, found.starts[real], found.ends[real]), details)

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, MutableMapping
+from collections.abc import Iterable, Iterator, MutableMapping
 from typing import Any
 
+import numpy as np
+
 from seg.engine.pair import pair
+from seg.runtime.batches import check_many
 from seg.runtime.segmenter import Text, state_of
-from seg.runtime.views import PAIRS
+from seg.runtime.views import GIVEN_WORDS, PAIRS, TAGGED_SPANS
 from seg.support.files import StrPath, as_text
+from seg.text.characters import encode
+from seg.text.patterns import already_cut
 from seg.tokenizer import Tokenizer
 from seg.tokenizer import dt as _default
 
-__all__ = ["POSTokenizer", "cut", "dt", "initialize", "lcut", "pair"]
+__all__ = ["POSTokenizer", "cut", "dt", "initialize", "lcut", "pair", "tag", "tokenize"]
 
 
 class _WordTags(MutableMapping[str, str]):
@@ -49,7 +54,7 @@ class POSTokenizer:
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or name == "tokenizer":  # as while it is being unpickled
             raise AttributeError(name)
-        if name in ("cut_for_search", "lcut_for_search", "tokenize"):
+        if name in ("cut_for_search", "lcut_for_search"):
             raise NotImplementedError(f"{name} gives no tags; call it on .tokenizer")
         return getattr(self.tokenizer, name)
 
@@ -67,6 +72,22 @@ class POSTokenizer:
             return list(self.cut(sentence, HMM))
         pipeline = state_of(self.tokenizer).pipeline(PAIRS[1 if HMM else 0])
         return pipeline.results(sentence if type(sentence) is str else as_text(sentence))
+
+    def tokenize(self, sentence: str, *, HMM: bool = True) -> Iterator[tuple[str, str, int, int]]:
+        """Yield (word, tag, start, end), with offsets in code points."""
+        return state_of(self.tokenizer).pipeline(TAGGED_SPANS[bool(HMM)]).each(as_text(sentence))
+
+    def tag(self, words: Iterable[Text]) -> list[pair]:
+        """Tag the words of a text that is already cut, and keep them as they are."""
+        check_many(words, "words")
+        given = list(map(as_text, words))
+        starts = np.cumsum([0, *map(len, given)])
+        pipeline = state_of(self.tokenizer).pipeline(GIVEN_WORDS)
+        found, _ = pipeline.find_all(already_cut(encode("".join(given)), np.unique(starts)))
+        # Two words that part a run of letters or digits share its tag.
+        places = np.searchsorted(found.ends, starts[:-1], "right").tolist()
+        tags, names = found.tags.tolist(), pipeline.tag_names
+        return [pair(w, names[tags[at]] if w else "x") for w, at in zip(given, places, strict=True)]
 
     def initialize(self, dictionary: StrPath | None = None) -> None:
         self.tokenizer.initialize(dictionary)
@@ -86,4 +107,6 @@ class POSTokenizer:
 dt = POSTokenizer(_default)
 cut = dt.cut
 lcut = dt.lcut
+tag = dt.tag
+tokenize = dt.tokenize
 initialize = dt.initialize

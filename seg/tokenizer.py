@@ -20,7 +20,7 @@ class Tokenizer(Segmenter):
     Args:
         dictionary: a file that replaces the lexicon in the dictionary-only modes. The network
             takes its new words as user words.
-        standard: what counts as a word: "default", "pku" or "ud".
+        standard: what counts as a word: "default", "jieba", "pku" or "ud".
         model: a file written by `seg train`.
         keep_urls: keep URLs and e-mail addresses whole.
     """

@@ -94,3 +94,29 @@ def test_addresses_are_kept_in_a_column():
     column = pa.array(["见a@b.cn", None, "见 www.b.cn/c"])
     words = arrow.cut(column, tokenizer=seg.Tokenizer(keep_urls=True))
     assert words.to_pylist() == [["见", "a@b.cn"], None, ["见", " ", "www.b.cn/c"]]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"mode": "search"}, {"mode": "terms"}, {"mode": "tags"}, {"cut_all": True}],
+    ids=str,
+)
+def test_every_mode(lines, awkward_texts, options, tmp_path):
+    texts = [t.encode(errors="replace").decode() for t in awkward_texts[::9]] + ["", *lines] * 30
+    wanted = [
+        [item if isinstance(item, str) else tuple(item) for item in items]
+        for items in seg.cut_batch(texts, **options)
+    ]
+    series = arrow.cut(pd.Series([None, *texts]), **options)
+    series.to_frame("result").to_parquet(tmp_path / "result.parquet")
+    column = arrow.cut(pa.array(["略", None, *texts])[1:], 2, **options)
+    column.validate(full=True)
+    for first, *found in (
+        column.to_pylist(),
+        series,
+        arrow.cut(pl.Series([None, *texts]), **options).to_list(),
+    ):
+        assert first is None
+        assert [
+            [i if isinstance(i, str) else (*i.values(),) for i in row] for row in found
+        ] == wanted

@@ -98,3 +98,20 @@ def test_an_open_iterator_holds_no_working_memory(monkeypatch):
     iterators = [seg.cut_batch(["今天下雨"] * 30_000, 1) for _ in range(20)]
     assert [next(results) for results in iterators] == [["今天", "下雨"]] * 20
     assert len(made) <= 2
+
+
+@pytest.mark.parametrize("standard", ["default", "jieba", "ud"])
+def test_every_mode_in_bulk_is_its_single_call(lines, awkward_texts, standard):
+    tokenizer = seg.Tokenizer(standard=standard)
+    tokenizer.add_word("小雨，路面", tag="ns")
+    tokenizer.add_pattern(r"\d+年", "t")
+    texts = [*awkward_texts[::5], "", "".join(lines) * 30, *lines]
+    for mode, call in {
+        "search": tokenizer.lcut_for_search,
+        "terms": lambda text: seg.search.terms(text, tokenizer=tokenizer),
+        "compact_terms": lambda text: seg.search.terms(text, True, tokenizer=tokenizer),
+        "tags": seg.posseg.POSTokenizer(tokenizer).lcut,
+    }.items():
+        assert list(tokenizer.cut_batch(texts, 2, mode=mode)) == list(map(call, texts))
+    with pytest.raises(ValueError, match="mode must be one of"):
+        tokenizer.cut_batch(texts, mode="serch")

@@ -1,13 +1,16 @@
 """jieba's surface, and real programs that use it."""
 
 import inspect
+import json
 
 import jieba
 import jieba.analyse
 import jieba.posseg
 import pytest
+import rjieba
 
 import seg
+import seg.compat.rjieba
 from seg.runtime.segmenter import state_of
 
 
@@ -155,3 +158,48 @@ joblib.dump(vectorizer.fit(["我们喜欢音乐", "今天下雨"]), "saved")
     as_jieba(python, save, cwd=tmp_path)
     load = "import joblib; v = joblib.load('saved'); print(*v.inverse_transform(v.transform(['他喜欢音乐'])))"  # noqa: E501
     assert python("-c", load, cwd=tmp_path).stdout == "['喜欢音乐']\n"
+
+
+GRAIN = """
+import multiprocessing, jieba, jieba_fast.posseg, rjieba
+
+def standards(_):
+    import jieba_fast, rjieba
+    return jieba_fast.dt.standard, jieba.Tokenizer().standard, rjieba.cut.__module__
+
+if __name__ == "__main__":
+    rjieba.add_word("喜欢音乐", 9, "x1")
+    assert rjieba.tag("喜欢音乐") == [("喜欢音乐", "x1")]
+    assert jieba_fast.posseg.lcut("喜欢音乐")[0].flag == "x1"
+    assert rjieba.Jieba.empty().cut("音乐", False) == ["音", "乐"]
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        print(*{standards(0), *pool.map(standards, [0])})
+"""
+
+
+@pytest.mark.parametrize(("flags", "name"), [([], "jieba"), (["--standard", "default"], "default")])
+def test_run_stands_in_for_the_ports_and_has_jiebas_grain(python, tmp_path, flags, name):
+    (tmp_path / "program.py").write_text(GRAIN, "utf-8")
+    done = python("-m", "seg", "run", *flags, "program.py", cwd=tmp_path)
+    assert done.stdout.strip() == str((name, name, "seg.compat.rjieba"))
+
+
+def test_a_standard_that_the_program_chose_stays(python):
+    code = "import seg; seg.dt.standard = 'pku'; seg.install_as_jieba(); print(seg.dt.standard)"
+    assert python("-c", code).stdout.strip() == "pku"
+    with pytest.raises(ValueError, match="no standard 'msr'"):
+        seg.dt.standard = "msr"
+
+
+def test_rjiebas_names_are_all_there():
+    for ours, theirs in ((seg.compat.rjieba, rjieba), (seg.compat.rjieba.Jieba, rjieba.Jieba)):
+        assert {name for name in dir(theirs) if name[0] != "_"} - set(dir(ours)) <= {"rjieba"}
+
+
+def test_mkdocs_is_found_as_a_command(python, tmp_path):
+    (tmp_path / "docs").mkdir()
+    (tmp_path / "docs" / "index.md").write_text("# 标题\n\n這臺洗衣機的聲音很大。", "utf-8")
+    (tmp_path / "mkdocs.yml").write_text("site_name: a\ntheme: {name: material}\nplugins: [search]")
+    python("-m", "seg", "run", "mkdocs", "build", "-q", cwd=tmp_path)
+    index = json.loads((tmp_path / "site/search/search_index.json").read_text("utf-8"))
+    assert "洗衣機" in index["docs"][0]["text"].split("\u200b")

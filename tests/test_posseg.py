@@ -61,7 +61,7 @@ def test_pairs_and_taggers_behave_as_jiebas():
     assert pickle.loads(pickle.dumps(seg.posseg.lcut))("音乐") == [word]
     assert seg.posseg.dt.word_tag_tab["北京"] == "ns" and seg.posseg.dt.total == seg.dt.total
     with pytest.raises(NotImplementedError):
-        seg.posseg.dt.tokenize("音乐")
+        seg.posseg.dt.cut_for_search("音乐")
 
 
 def test_a_pair_is_an_ordinary_object():

@@ -1,39 +1,27 @@
-"""What the keyword extractors share: stop words, and the shape of their results."""
+"""What the keyword extractors share: which words count, and the shape of their results."""
 
 from __future__ import annotations
 
+import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from seg.analyse.stop_words import STOP_WORDS
 from seg.support.files import StrPath
 
-_ENGLISH = """
-about after all also am an and any are as at be because been before but by can could did do does
-for from had has have he her him his how if in into is it its just may me more my no not of on one
-only or other our out she should so some such than that the their them then there these they this
-those to too up us very was we were what when where which while who why will with would you your
-"""
-# Words of one character are never keywords, so they need no place here.
-_CHINESE = """
-我们 你们 他们 她们 它们 咱们 自己 大家 别人 人家 这个 那个 这些 那些 这样 那样 这种 那种 这里
-那里 这么 那么 这儿 那儿 什么 怎么 怎样 怎么样 为什么 哪里 哪个 哪些 如何 多少 其中 其他 其它
-其余 一个 一些 一种 一样 一下 一点 一切 有些 有的 所有 任何 各种 每个 某些 因为 所以 因此 因而
-于是 但是 可是 不过 然而 虽然 尽管 即使 如果 假如 要是 只要 只有 除非 无论 不管 而且 并且 以及
-或者 还是 不但 不仅 甚至 然后 接着 此外 另外 同时 从而 以便 否则 对于 关于 由于 为了 根据 按照
-通过 随着 除了 作为 至于 已经 曾经 正在 将要 刚刚 一直 总是 还有 就是 也是 都是 不是 只是 没有
-不会 不能 不要 可以 能够 可能 应该 必须 非常 十分 比较 特别 更加 有点 几乎 其实 当然 真的 也许
-大概 之一 之后 之前 之间 之中 以后 以前 以上 以下 以来 时候 的话 来说 而已 似的 等等 起来 出来
-下来 进行 我們 你們 他們 她們 它們 咱們 別人 這個 那個 這些 這樣 那樣 這種 那種 這裡 那裡 這麼
-那麼 什麼 怎麼 怎樣 為什麼 哪裡 哪個 其餘 一個 一種 一樣 一點 各種 每個 因為 於是 不過 雖然 儘管
-無論 並且 還是 不僅 然後 接著 同時 從而 否則 對於 關於 由於 為了 根據 通過 隨著 作為 至於 已經
-曾經 將要 剛剛 總是 還有 沒有 不會 能夠 應該 必須 比較 特別 有點 幾乎 其實 當然 也許 之後 之間
-以後 以來 時候 的話 來說 起來 出來 下來 進行
-"""
+# What has no letter, and the numbers and dates that some standards keep in one word.
+_NO_KEYWORD = re.compile(r"[\W\d_]+[十百千万亿萬億年月日号號时時分秒]*")
+
+
+def keyword_key(word: str) -> str:
+    """Spellings that differ only in case or width are one keyword."""
+    return unicodedata.normalize("NFKC", word).lower()
 
 
 class KeywordExtractor:
-    STOP_WORDS = set(f"{_ENGLISH} {_CHINESE}".split())
+    STOP_WORDS = set(STOP_WORDS)
 
     def __init__(self) -> None:
         self.stop_words = set(self.STOP_WORDS)
@@ -43,21 +31,31 @@ class KeywordExtractor:
         from seg.formats.tables import read_words
 
         words = read_words(stop_words_path, encoding)
-        self.stop_words = {*self.stop_words, *words, *map(str.lower, words)}
+        self.stop_words = {*self.stop_words, *words, *map(keyword_key, words)}
 
     def extract_tags(self, *args: Any, **kwargs: Any) -> list[Any]:
         raise NotImplementedError
 
     def candidates(self, words: Iterable[str]) -> list[str]:
-        """Keep the words that can be keywords: not one character, mere marks or a stop word."""
+        """Keep the words that can be keywords: no single character, number, mark or stop word."""
         stop_words = self.stop_words
         return [
             word
             for word in words
             if len(word) > 1
             and word not in stop_words
-            and (word.lower() not in stop_words and any(map(str.isalnum, word)))
+            and not (word.isnumeric() if word.isalpha() else _NO_KEYWORD.fullmatch(word))
         ]
+
+    def spellings(self, words: list[str]) -> dict[str, str | None]:
+        """For candidates in a cased script: the commonest spelling, or None for a stop word."""
+        joined = "".join(words)
+        if joined.lower() != joined.upper():
+            counts = Counter(word for word in words if word.lower() != word.upper())
+            keys = {word: keyword_key(word) for word, _ in counts.most_common()}
+            chosen = {key: word for word, key in reversed(keys.items())}
+            return {w: None if key in self.stop_words else chosen[key] for w, key in keys.items()}
+        return {}
 
 
 def best_first(weights: Mapping[Any, float], limit: int | None, with_weight: bool) -> list[Any]:

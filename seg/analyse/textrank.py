@@ -61,15 +61,21 @@ class TextRank(KeywordExtractor):
         pairs = list(self.tokenizer.cut(sentence))
         if getattr(self.pairfilter, "__func__", None) is TextRank.pairfilter:
             tagged = {at: pair.word for at, pair in enumerate(pairs) if pair.flag in allowed}
-            wanted = self.candidates(dict.fromkeys(tagged.values()))
+            words = self.candidates(tagged.values())
         else:
             tagged = {at: pair.word for at, pair in enumerate(pairs) if self.pairfilter(pair)}
-            wanted = list(dict.fromkeys(tagged.values()))
-        nodes = {word: number for number, word in enumerate(wanted)}
-        positions = [at for at, word in tagged.items() if word in nodes]
+            words = list(tagged.values())
+        spellings = self.spellings(words)
+        nodes: dict[str, int] = {}
+        numbers = {
+            word: nodes.setdefault(same, len(nodes))
+            for word in dict.fromkeys(words)
+            if (same := spellings.get(word, word))
+        }
+        positions = [at for at, word in tagged.items() if word in numbers]
         if len(positions) < 2:
             return []
-        mentions = [nodes[tagged[at]] for at in positions]
+        mentions = [numbers[tagged[at]] for at in positions]
         ranks = rank_mentions(positions, mentions, len(nodes), self.span, UndirectWeightedGraph.d)
         weights = _scaled(nodes, ranks)
         if withFlag:

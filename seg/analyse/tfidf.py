@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from seg import posseg
-from seg.analyse.keywords import KeywordExtractor, best_first, by_pair
-from seg.runtime.segmenter import Text
-from seg.support.files import StrPath
-from seg.tokenizer import dt
+from seg.analyse.keywords import KeywordExtractor, best_first, by_pair, keyword_key
+from seg.analyse.phrases import count_phrases
+from seg.runtime.segmenter import Text, state_of
+from seg.runtime.views import LONG_WORDS
+from seg.support.files import StrPath, as_text
+from seg.tokenizer import Tokenizer, dt
 
 DEFAULT_IDF = Path(__file__).with_name("idf.txt")
 _get_abs_path = os.path.abspath
@@ -22,6 +24,12 @@ _get_abs_path = os.path.abspath
 def _shipped_idf() -> dict[str, float]:
     fields = DEFAULT_IDF.read_text(encoding="utf-8").split()
     return dict(zip(fields[::2], map(float, fields[1::2]), strict=True))
+
+
+def _median(table: Mapping[str, float]) -> float:
+    if not table:
+        raise ValueError("the IDF table is empty")
+    return sorted(table.values())[len(table) // 2]
 
 
 class IDFLoader:
@@ -41,8 +49,7 @@ class IDFLoader:
             from seg.formats.tables import read_idf
 
             table = read_idf(new_idf_path, encoding)
-        self.path, self.idf_freq = new_idf_path, table
-        self.median_idf = sorted(table.values())[len(table) // 2]
+        self.path, self.idf_freq, self.median_idf = new_idf_path, table, _median(table)
 
     def get_idf(self) -> tuple[dict[str, float], float]:
         return self.idf_freq, self.median_idf
@@ -74,6 +81,10 @@ class TFIDF(KeywordExtractor):
         loader.set_new_path(idf_path, encoding=encoding)
         self.idf_loader, (self.idf_freq, self.median_idf) = loader, loader.get_idf()
 
+    def set_idf(self, table: Mapping[str, float]) -> None:
+        """Use a table such as `count_idf` returns."""
+        self.median_idf, self.idf_freq = _median(table), dict(table)
+
     def extract_tags(
         self,
         sentence: Text,
@@ -91,12 +102,37 @@ class TFIDF(KeywordExtractor):
             pairs = [pair for pair in self.postokenizer.cut(sentence) if pair.flag in allowed]
             words = self.candidates(pair.word for pair in pairs)
         else:
-            cut = getattr(self.tokenizer, "lcut", None) or self.tokenizer.cut
-            words = self.candidates(cut(sentence))
-        weights: dict[Any, float] = {}
+            words = self.candidates(long_words(self.tokenizer, sentence))
+        if spellings := self.spellings(words):
+            words = [same for word in words if (same := spellings.get(word, word))]
         idf, unknown, total = self.idf_freq, self.median_idf, len(words)
+        weights: dict[Any, float] = {}
         for word in words:
-            weights[word] = weights.get(word, 0) + idf.get(word, unknown) / total
+            value = self.idf_of(word) if word in spellings else idf.get(word, unknown)
+            weights[word] = weights.get(word, 0) + value / total
         if allowPOS and withFlag:
             weights = by_pair(weights, pairs)
         return best_first(weights, topK, withWeight)
+
+    def extract_phrases(
+        self, sentence: Text, topK: int | None = 10, withWeight: bool = False
+    ) -> list[Any]:
+        """Return the best runs of words that name a thing and recur, as `extract_tags` does."""
+        counts = count_phrases(self.postokenizer.cut(sentence), self.candidates)
+        total = counts.total()
+        weights = {
+            "".join(words): count * sum(self.idf_of(word.strip()) for word in words) / total
+            for words, count in counts.items()
+        }
+        return best_first(weights, topK, withWeight)
+
+    def idf_of(self, word: str) -> float:
+        table = self.idf_freq
+        return table[word] if word in table else table.get(keyword_key(word), self.median_idf)
+
+
+def long_words(tokenizer: Any, text: Text) -> Iterable[str]:
+    """Return a cut, perhaps less its single characters. Any object with a `cut` will do."""
+    if type(tokenizer) is Tokenizer and "cut" not in tokenizer.__dict__:
+        return state_of(tokenizer).plans[LONG_WORDS].results(as_text(text))
+    return tokenizer.cut(text)

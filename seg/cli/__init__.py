@@ -15,6 +15,8 @@ COMMANDS = {
     "evaluate": "inspect",
     "explain": "inspect",
     "discover": "inspect",
+    "keywords": "keywords",
+    "idf": "keywords",
     "train": "training",
     "embed": "training",
     "label": "training",

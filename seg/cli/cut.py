@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import heapq
 import os
 import re
 import warnings
@@ -24,8 +23,12 @@ from seg.cli.options import (
 )
 from seg.cli.rendering import Renderer
 from seg.support.threads import count_workers
-from seg.tokenizer import Tokenizer
 
+_MODES = {
+    "search": "give search mode's words",
+    "terms": "give terms for a search index",
+    "compact_terms": "the same, without single characters and pairs",
+}
 _BARE = {"-d": "--delimiter= ", "--delimiter": "--delimiter= ", "-p": "--pos=_", "--pos": "--pos=_"}
 
 
@@ -37,23 +40,53 @@ def cut(arguments: list[str]) -> None:
     add("-d", "--delimiter", nargs="?", default=" / ", const=" ", metavar="DELIM",
         help="between words (default: ' / '; alone: a space)")  # fmt: skip
     add("-p", "--pos", nargs="?", const="_", metavar="DELIM", help="add tags, after DELIM or '_'")
-    add("-a", "--cut-all", action="store_true", help="give every dictionary word")
     add("-n", "--no-hmm", action="store_true", help="use the dictionary alone")
+    one_of = parser.add_mutually_exclusive_group().add_argument
+    one_of("-a", "--cut-all", action="store_true", help="give every dictionary word")
+    for mode, does in _MODES.items():
+        one_of(
+            f"--{mode.replace('_', '-')}", dest="mode", action="store_const", const=mode, help=does
+        )
+    one_of(
+        "--least-sure", type=positive, metavar="N", help="list N clauses to correct and train on"
+    )
+    parser.set_defaults(mode="words")
+    add("--drop-stop-words", action="store_true", help="leave out stop words and punctuation")
+    add("--stop-words", action="append", default=[], metavar="FILE", help="those, and a file's too")
     add("--jsonl", action="store_true", help="write JSON Lines, with offsets")
-    add("--least-sure", type=positive, metavar="N", help="list the N least sure lines, to correct")
+    table = parser.add_mutually_exclusive_group().add_argument
+    table("--column", metavar="NAME", help="cut this column of a CSV file, and add the result")
+    table("--field", metavar="NAME", help="the same for a field of JSON Lines")
+    add("--into", metavar="NAME", help="the name of the column or field that is added")
     add("--workers", type=positive, help="threads (default: every core)")
     add("-q", "--quiet", action="store_true", help="no progress bar and no warnings")
     add("-V", "--version", action="version", version=f"seg {seg.__version__}")
     add_tokenizer_options(parser)
     options = parser.parse_intermixed_args(_with_files_apart(arguments))
+    if options.pos is not None and options.mode not in ("words", "entities"):
+        parser.error("-p tags words, so cannot go with --search or --terms")
+    if options.column is not None and (options.jsonl or options.least_sure):
+        parser.error("--column writes a CSV file, so cannot go with --jsonl or --least-sure")
+    if options.field is not None and options.least_sure:
+        parser.error("--least-sure reads plain text, so cannot go with --field")
     if options.quiet:
         warnings.simplefilter("ignore")
-    tokenizer = make_tokenizer(options, options.files or ["-"])
+    tokenizer = make_tokenizer(options, [*(options.files or ["-"]), *options.stop_words])
     batches = line_batches(options.files, options.encoding, options.quiet)
     if options.least_sure:
-        write(_least_sure(tokenizer, chain.from_iterable(batches), options.least_sure))
+        from seg.tools.doubts import least_sure
+
+        clauses = least_sure(tokenizer, chain.from_iterable(batches), options.least_sure)
+        write("".join(" ".join(words) + "\n" for words in clauses))
+        return
+    renderer, workers = Renderer(tokenizer, options), count_workers(options.workers)
+    if options.column is None and options.field is None:
+        _stream(renderer.lines, batches, workers)
     else:
-        _stream(Renderer(tokenizer, options).batch, batches, count_workers(options.workers))
+        from seg.cli.tables import CsvTable, JsonLines
+
+        rows = (JsonLines if options.column is None else CsvTable)(renderer, options)
+        _stream(rows.render, rows.batches(), workers)
 
 
 def _with_files_apart(arguments: list[str]) -> list[str]:
@@ -69,9 +102,7 @@ def _names_a_file(text: str) -> bool:
     return exists or bool(re.search(r"\w\.[A-Za-z]\w*$", text))
 
 
-def _stream(
-    render: Callable[[list[Any]], Iterable[str]], batches: Iterable[list[Any]], workers: int
-) -> None:
+def _stream(render: Callable[[Any], Iterable[str]], batches: Iterable[Any], workers: int) -> None:
     """Write each batch as soon as it is done, even while reading blocks, as it does on a pipe."""
 
     def write_out(rendered: Future[Iterable[str]]) -> None:
@@ -86,18 +117,3 @@ def _stream(
                 pending.popleft().result()
         for written in pending:
             written.result()
-
-
-def _least_sure(tokenizer: Tokenizer, lines: Iterable[str], count: int) -> str:
-    """The lines whose worst word is least probable, each once, in the format that trains."""
-    kept: list[tuple[float, str]] = []  # a heap with the surest on top
-    listed = set()
-    for line in lines:
-        scored = [(p, word) for word, p in tokenizer.cut_with_confidence(line) if word.strip()]
-        text = " ".join(word for _, word in scored)
-        if scored and text not in listed:
-            listed.add(text)
-            heapq.heappush(kept, (-min(scored)[0], text))
-            if len(kept) > count:
-                listed.remove(heapq.heappop(kept)[1])
-    return "".join(f"{text}\n" for _, text in sorted(kept, reverse=True))

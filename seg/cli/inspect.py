@@ -12,11 +12,11 @@ from seg.cli.options import (
     make_tokenizer,
     positive,
     write,
+    write_to,
 )
 from seg.formats.corpus import FORMATS, corpus_files, read_corpus
 from seg.runtime.segmenter import state_of
 from seg.support.han import has_han
-from seg.support.outputs import write_text
 from seg.tools import discover as discovery
 from seg.tools import evaluate as evaluation
 from seg.tools import explain as explanation
@@ -73,7 +73,4 @@ def discover(arguments: list[str]) -> None:
     lines = chain.from_iterable(line_batches(options.files, options.encoding))
     words = discovery.discover(tokenizer, lines)[: options.top]
     text = "".join(f"{word} {count}\n" for word, count in words)
-    if options.output:
-        write_text(options.output, text)
-    else:
-        write(text)
+    write_to(options.output, text)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import io
 import os
+import re
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterator, Sequence
@@ -12,9 +13,10 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from seg.support.files import undecodable
-from seg.support.outputs import STANDARD_INPUT, STANDARD_OUTPUT, Place, check_outputs
+from seg.support.outputs import STANDARD_INPUT, STANDARD_OUTPUT, Place, check_outputs, write_text
 from seg.tokenizer import Tokenizer
 
+_AFTER_LINE = re.compile(r"(?<=\n)|(?<=\r)(?!\n)")
 _READ_SIZE = 1 << 17
 _PROGRESS_AFTER = 5_000_000  # bytes
 
@@ -30,7 +32,7 @@ def known_encoding(name: str) -> str:
         "a".encode(name)
     except LookupError:
         raise ArgumentTypeError(f"unknown encoding {name!r}") from None
-    return name
+    return codecs.lookup(name).name
 
 
 def make_parser(command: str, description: str, **details: Any) -> ArgumentParser:
@@ -47,8 +49,9 @@ def add_tokenizer_options(parser: ArgumentParser) -> None:
     add("-u", "--user-dict", action="append", default=[], help="add a user dictionary; repeatable")
     add("--dict-encoding", default="utf-8", type=known_encoding, help="default: utf-8")
     add("--force", action="store_true", help="let user words overrule the network")
-    add("--standard", default="default", help="default, pku or ud")
+    add("--standard", default="default", help="default, jieba, pku or ud")
     add("--model", help="a model made by seg train")
+    add("--pattern", action="append", default=[], metavar="REGEX", help="keep its matches whole")
     add("--keep-urls", action="store_true", help="keep URLs and e-mail addresses whole")
 
 
@@ -64,6 +67,8 @@ def make_tokenizer(options: Namespace, inputs: Sequence[Place], output: Place = 
         tokenizer.set_dictionary(options.dict, encoding=options.dict_encoding)
     for path in options.user_dict:
         tokenizer.load_userdict(path, force=options.force, encoding=options.dict_encoding)
+    for pattern in options.pattern:
+        tokenizer.add_pattern(pattern)
     return tokenizer
 
 
@@ -73,36 +78,48 @@ def write(text: str) -> None:
     sys.stdout.buffer.flush()
 
 
-def line_batches(paths: Sequence[str], encoding: str, quiet: bool = False) -> Iterator[list[str]]:
-    """Yield the lines of files, or of standard input, as soon as they can be read."""
+def write_to(path: str | None, text: str) -> None:
+    write_text(path, text) if path else write(text)
+
+
+def shown_name(path: str) -> str:
+    return "standard input" if path == "-" else path
+
+
+def line_batches(
+    paths: Sequence[str], encoding: str, quiet: bool = False, verbatim: bool = False
+) -> Iterator[list[str]]:
+    """Yield the lines of files, or of standard input, as soon as they can be read.
+
+    `verbatim` keeps their endings, and a byte order mark.
+    """
     sizes = [os.stat(path).st_size for path in paths if path != "-"]  # fails before any output
     with _progress(0 if quiet else sum(sizes)) as advance:
         for path in paths or ["-"]:
             with ExitStack() as stack:
                 file = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))
-                yield from _batches(
-                    file, "standard input" if path == "-" else path, encoding, advance
-                )
+                yield from _batches(file, shown_name(path), encoding, advance, verbatim)
 
 
 def _batches(
-    file: Any, name: str, encoding: str, advance: Callable[[int], object]
+    file: Any, name: str, encoding: str, advance: Callable[[int], object], verbatim: bool
 ) -> Iterator[list[str]]:
-    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), translate=True)
+    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), not verbatim)
     unfinished: list[str] = []
     number = 1
     while True:
         data = file.read1(_READ_SIZE)
         advance(len(data))
         try:
-            *lines, rest = decoder.decode(data, final=not data).split("\n")
+            text = decoder.decode(data, final=not data)
         except UnicodeDecodeError as error:
             raise undecodable(name, error, number) from None
+        *lines, rest = _AFTER_LINE.split(text) if verbatim else text.split("\n")
         if not data and (rest or (any(unfinished) and not lines)):
             lines.append(rest)
         if lines:
             lines[0], unfinished = "".join([*unfinished, lines[0]]), []
-            if number == 1:
+            if number == 1 and not verbatim:
                 lines[0] = lines[0].removeprefix("\ufeff")
             number += len(lines)
             yield lines

@@ -28,6 +28,16 @@ def list_words(piece: Piece) -> None:
     output.count, piece.text.word_start = count, output.starts[count]
 
 
+@stage(reads="output.first", updates="output.count output.starts output.ends")
+def drop_single_characters(piece: Piece) -> None:
+    output, count = piece.output, piece.output.first
+    for word in range(output.first, output.count):
+        start, end = output.starts[word], output.ends[word]
+        output.starts[count], output.ends[count] = start, end
+        count += end - start > 1
+    output.count = count
+
+
 @stage(reads="boundaries chances kept output.first", writes="output.chances")
 def list_chances(piece: Piece) -> None:
     word, chance = piece.output.first, 1.0

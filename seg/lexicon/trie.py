@@ -31,6 +31,7 @@ WORD = 1 << 4
 PREFIX = 1 << 5
 MIXED = 1 << 6  # a lexicon word that is not all Han
 _LABEL_SHIFT = 7  # above that, the lexicon's tag class or the kind of a user's entry
+IN_JIEBA = 1 << 14  # a lexicon word that jieba's dictionary has
 
 ROOT = -1
 _OPENING_BYTES = 1 << 17  # small enough to stay in the second-level cache

@@ -208,9 +208,13 @@ def _register_helper(function: Callable[..., Any]) -> None:
     lower_builtin(function, *[types.Any] * len(inspect.signature(function).parameters))(lower)
 
 
-def _choice(comparison: str) -> Callable[..., None]:
-    def choose(first: Any, second: Any) -> None: ...
+def _least(first: Any, second: Any) -> None: ...
 
+
+def _most(first: Any, second: Any) -> None: ...
+
+
+def _register_choice(choose: Callable[..., None], comparison: str) -> None:
     def signature_for(*args: Any) -> Any:
         kind = types.float64 if types.float64 in args else types.int64
         return kind(kind, kind)
@@ -221,16 +225,17 @@ def _choice(comparison: str) -> Callable[..., None]:
 
     _declare(choose, signature_for)
     lower_builtin(choose, types.Any, types.Any)(lower)
-    return choose
 
 
 def _whole(number: Any) -> None: ...
 
 
+_register_choice(_least, "<")
+_register_choice(_most, ">")
 _declare(_whole, lambda number: types.int64(types.int64))  # numba casts the argument
 lower_builtin(_whole, types.int64)(lambda context, builder, signature, args: args[0])
 # numba would compile its own versions of these as it does users' code, by its own settings.
-_BUILT_INS = {"min": _choice("<"), "max": _choice(">"), "int": _whole}
+_BUILT_INS = {"min": _least, "max": _most, "int": _whole}
 
 
 class _Library:

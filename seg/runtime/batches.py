@@ -14,9 +14,9 @@ JOB_CHARACTERS = 50_000  # a few milliseconds' work: enough to make handing it o
 _TEXT_COST = 4  # in characters, so that empty texts fill a job too
 
 
-def check_many(texts: object) -> None:
+def check_many(texts: object, name: str = "texts") -> None:
     if isinstance(texts, str | bytes | bytearray) or not isinstance(texts, Iterable):
-        raise TypeError(f"expected an iterable of texts, not {type(texts).__name__}")
+        raise TypeError(f"expected an iterable of {name}, not {type(texts).__name__}")
 
 
 def cut_texts(

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from seg.engine import tags, user_words, views
+from seg.engine import tags, terms, user_words, views
 from seg.engine.boundaries import constrain
+from seg.engine.joining import join_words
 from seg.engine.lattice import FOR_CUTS, FOR_LISTINGS, link
 from seg.engine.marginals import make_odds, weigh_chances
 from seg.engine.pipeline import Pipeline
@@ -24,12 +25,13 @@ from seg.model.words import number_words
 from seg.runtime.networks import cutter_for
 from seg.runtime.views import View
 from seg.support.lock import LOCK
-from seg.text.patterns import Patterns, bind_spans
+from seg.text.patterns import Patterns, bind_spans, follow_spans
 from seg.text.seams import settle
 from seg.text.units import Rules, scan
 from seg.workspace.stage import BoundStage
 
 Stages = list[BoundStage]
+JIEBA = "jieba"  # a standard that every model has: its `default`, joined to jieba's words
 
 
 def matching(lexicon: Trie, user: Trie | None) -> Stages:
@@ -67,8 +69,12 @@ class Plans(dict[View, Pipeline]):
 
     def _pipeline(self, view: View) -> Pipeline:
         cutter = cutter_for(self.model)
-        stages = self._by_network(view) if view.by_network else self._by_dictionary(view)
-        stages += [settle.on(), *self._listing(view)]
+        rules = cutter.rules[True]
+        if view.listing == "query terms":
+            stages = [scan.on(rules), terms.list_query_terms.on(), terms.fold_text.on(rules)]
+        else:
+            stages = self._by_network(view) if view.by_network else self._by_dictionary(view)
+            stages += [settle.on(), *self._listing(view)]
         return Pipeline(
             stages, width=cutter.width, margin=cutter.margin, fields=view.fields,
             tag_names=self.tag_names, patterns=self.patterns,
@@ -78,21 +84,30 @@ class Plans(dict[View, Pipeline]):
         return [bind_spans.on()] if self.patterns else []
 
     def _by_network(self, view: View) -> Stages:
-        cutter, settings = cutter_for(self.model), self.model.standards[self.standard]
-        rules, head = cutter.rules[settings.units], cutter.heads[self.standard]
+        standard = "default" if self.standard == JIEBA else self.standard
+        cutter, settings = cutter_for(self.model), self.model.standards[standard]
+        rules, head = cutter.rules[settings.units], cutter.heads[standard]
         stages = reading(rules, self.lexicon.as_of(self.model.lexicon), self.user) + self._spans()
-        stages += [*cutter.scoring(self.standard), *cutter.decoding(self.standard)]
+        stages += [*cutter.scoring(standard), *cutter.decoding(standard)]
         if self.user:
             tolerance = round(settings.tolerance * GATE_ONE)
             weighing = user_words.Weighing(head=head, user=self.user, tolerance=tolerance)
-            stages += [user_words.accept.on(weighing), *cutter.decoding(self.standard)]
+            stages += [user_words.accept.on(weighing), *cutter.decoding(standard)]
             stages += [user_words.part_deleted.on(weighing), user_words.part_split.on(self.user)]
         if view.fields & CHANCE:
             stages += [constrain.on(), weigh_chances.on(make_odds(head))]
+        if self.standard == JIEBA:
+            lexicon = self.lexicon.trie
+            if lexicon is not self.lexicon.as_of(self.model.lexicon):
+                stages += matching(lexicon, self.user)
+            counts = Counts(lexicon=lexicon, user=lexicon, total=self.lexicon.total)
+            stages.append(join_words.on(counts))
         return stages
 
     def _by_dictionary(self, view: View) -> Stages:
         stages = [scan.on(cutter_for(self.model).rules[True])]
+        if view.listing == "given words":
+            return [*stages, *matching(self.counts.lexicon, self.user), follow_spans.on()]
         stages += [*matching(self.counts.lexicon, self.user), *self._spans()]
         if view.listing == "all":
             return [*stages, views.cut_into_units.on()]
@@ -105,11 +120,17 @@ class Plans(dict[View, Pipeline]):
         return [] if wanted is used else matching(wanted, self.user)
 
     def _listing(self, view: View) -> Stages:
-        if view.listing != "words":
+        if not view.listing.endswith("words"):
+            stages = [*self._matching_again(view, self.counts.lexicon), link.on(FOR_LISTINGS)]
+            if view.listing.endswith("terms"):
+                indexing = terms.Indexing(with_characters=view.listing == "terms")
+                folding = terms.fold_text.on(cutter_for(self.model).rules[True])
+                return [*stages, terms.list_terms.on(indexing), folding]
             lister = views.list_all_words if view.listing == "all" else views.list_for_search
-            again = self._matching_again(view, self.counts.lexicon)
-            return [*again, link.on(FOR_LISTINGS), lister.on()]
+            return [*stages, lister.on()]
         stages = [views.list_words.on()]
+        if view.listing == "long words":
+            stages.append(views.drop_single_characters.on())
         if view.fields & CHANCE:
             stages.append(views.list_chances.on())
         if view.has_tags:

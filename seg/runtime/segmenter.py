@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import accumulate, chain
@@ -13,9 +14,18 @@ from seg.lexicon.user_matches import DELETED
 from seg.lexicon.user_words import pack
 from seg.model.stored import Model, load_model
 from seg.runtime import batches, pickles
-from seg.runtime.state import Settings, State, read_main_dictionary
+from seg.runtime.state import MainDictionary, Settings, State, check_standard, read_main_dictionary
 from seg.runtime.user_tags import TagTable
-from seg.runtime.views import ALL, CONFIDENCE, SEARCH, SEARCH_SPANS, WORD_SPANS, WORDS, View
+from seg.runtime.views import (
+    ALL,
+    CONFIDENCE,
+    SEARCH,
+    SEARCH_SPANS,
+    WORD_SPANS,
+    WORDS,
+    View,
+    view_for,
+)
 from seg.support.files import StrPath, as_text
 from seg.support.lock import LOCK
 
@@ -36,6 +46,14 @@ def state_of(segmenter: Segmenter) -> State:
     return segmenter._state
 
 
+def set_usual_standard(name: str, default: Segmenter) -> None:
+    """Set the standard of tokenizers that are made from now on, and of the default one."""
+    check_standard(settings := Settings(standard=name))
+    if not default._has_own_standard:
+        default._change(standard=name)
+    Segmenter._settings = settings
+
+
 class Segmenter:
     """`seg.Tokenizer` adds jieba's attributes to this."""
 
@@ -43,20 +61,23 @@ class Segmenter:
     workers = 1  # threads for one long text; see enable_parallel
     _settings = Settings()
     _state: State | None = None
+    _has_own_standard = False
 
     def __init__(
         self,
         dictionary: StrPath | None = None,
         *,
-        standard: str = "default",
+        standard: str | None = None,
         model: StrPath | Model | None = None,
         keep_urls: bool = False,
     ) -> None:
         loaded = model if isinstance(model, Model | None) else load_model(model)
-        self._settings = Settings(loaded, standard, keep_urls=bool(keep_urls))
+        usual = Segmenter._settings.standard if loaded is None else "default"
+        self._settings = Settings(loaded, standard or usual, keep_urls=bool(keep_urls))
+        self._has_own_standard = standard is not None
         if dictionary is not None:
             Segmenter.set_dictionary(self, dictionary)
-        elif model is not None or standard != "default":
+        elif model is not None or standard not in (None, "default"):
             state_of(self)
 
     @property
@@ -65,7 +86,7 @@ class Segmenter:
         return tags
 
     def __getstate__(self) -> dict[str, Any]:
-        own = ("_settings", "_state", "_tag_table", "lock")
+        own = ("_settings", "_state", "_tag_table", "_has_own_standard", "lock")
         others = {name: value for name, value in vars(self).items() if name not in own}
         with LOCK:
             entries = self._state.user.entries if self._state else {}
@@ -83,8 +104,10 @@ class Segmenter:
     def _change(self, **changes: Any) -> None:
         with LOCK:
             settings = replace(self._settings, **changes)
-            state_of(self).change(settings)
+            check_standard(settings)
             self._settings = settings
+            if self._state:
+                self._state.change(settings)
 
     @property
     def standard(self) -> str:
@@ -93,6 +116,7 @@ class Segmenter:
     @standard.setter
     def standard(self, name: str) -> None:
         self._change(standard=name)
+        self._has_own_standard = True
 
     @property
     def keep_urls(self) -> bool:
@@ -161,11 +185,15 @@ class Segmenter:
         texts: Iterable[Text],
         workers: int | None = None,
         *,
+        mode: str = "words",
         cut_all: bool = False,
         HMM: bool = True,
     ) -> Iterator[list[Any]]:
-        """Yield `lcut` of each text, in order, using `workers` threads (default: every core)."""
-        view = ALL if cut_all else WORDS[bool(HMM)]
+        """Yield a list for each text, in order, using `workers` threads (default: every core).
+
+        `mode` is "words", "search", "terms", "compact_terms", "tags" or "entities".
+        """
+        view = view_for(mode, cut_all, HMM)
         return batches.cut_texts(lambda: state_of(self).pipeline(view), texts, workers)
 
     def add_word(
@@ -187,6 +215,18 @@ class Segmenter:
     def del_word(self, word: Text) -> None:
         """Never give this word again, unless it is a single unit."""
         self.add_word(word, 0)
+
+    def add_pattern(self, regex: str | re.Pattern[str], tag: str | None = None) -> None:
+        """Keep whatever a regular expression matches whole, in every mode."""
+        _check_tag(tag)
+        try:
+            pattern = re.compile(regex)
+        except (re.error, OverflowError, RecursionError) as error:
+            raise ValueError(f"the pattern {regex!r} is not valid: {error}") from None
+        if not isinstance(pattern.pattern, str):
+            raise TypeError(f"the pattern {regex!r} must be a str, not bytes")
+        with LOCK:
+            self._change(patterns=tuple((dict(self._settings.patterns) | {pattern: tag}).items()))
 
     def load_userdict(self, f: Source, *, force: bool = False, encoding: str = "utf-8") -> None:
         """Add the words of a path, an open file or an iterable of lines: all, or on error none."""
@@ -217,11 +257,14 @@ class Segmenter:
     def set_dictionary(self, dictionary_path: StrPath, *, encoding: str = "utf-8") -> None:
         """Replace the main dictionary (see the class). As in jieba, this drops added words."""
         main = read_main_dictionary(dictionary_path, encoding)
-        with LOCK:
-            path = os.path.abspath(dictionary_path)
-            settings = replace(self._settings, main=main, dictionary_path=path)
-            self._state, self._settings = State(settings, {}, self._tags), settings
-            self._tags.clear()
+        replace_main_dictionary(self, main, os.path.abspath(dictionary_path))
+
+
+def replace_main_dictionary(segmenter: Segmenter, main: MainDictionary, path: str | None) -> None:
+    with LOCK:
+        settings = replace(segmenter._settings, main=main, dictionary_path=path)
+        segmenter._state, segmenter._settings = State(settings, {}, segmenter._tags), settings
+        segmenter._tags.clear()
 
 
 def _check_tag(tag: object) -> None:

@@ -17,7 +17,7 @@ from seg.lexicon.user_matches import ADDED, COMPETES, DELETED, FORCED, HINT, SPL
 from seg.lexicon.user_words import UserWords, hints, pack, unpack
 from seg.model.stored import Model, shipped_model
 from seg.runtime.networks import cutter_for
-from seg.runtime.plans import Plans
+from seg.runtime.plans import JIEBA, Plans
 from seg.runtime.user_tags import TagTable, UserTags
 from seg.runtime.views import WORDS, View
 from seg.support.errors import InputError
@@ -50,12 +50,20 @@ class Settings:
     patterns: tuple[tuple[Pattern[str], str | None], ...] = ()
 
 
+def check_standard(settings: Settings) -> None:
+    if settings.standard not in ("default", JIEBA):  # which need no model to be read
+        names = [*(settings.model or shipped_model()).standards, JIEBA]
+        if settings.standard not in names:
+            known = ", ".join(map(repr, names))
+            raise ValueError(f"this model has no standard {settings.standard!r}; it has {known}")
+
+
 class State:
     """It follows from the settings, the user's entries and their tags."""
 
     def __init__(self, settings: Settings, entries: dict[str, int], tags: TagTable) -> None:
         self.settings, self.model = settings, settings.model or shipped_model()
-        self._check(settings)
+        check_standard(settings)
         shipped, characters = shipped_lexicon(), cutter_for(self.model).characters
         shipped.as_of(self.model.lexicon)
         self.lexicon: Lexicon = exact_lexicon(*settings.main) if settings.main else shipped
@@ -70,14 +78,8 @@ class State:
         self.tags = UserTags([*RULE_TAGS, *shipped_model().tags], tags, listed_tags, characters)
         self.plans = self._plans(self.user.trie, None)
 
-    def _check(self, settings: Settings) -> None:
-        if settings.standard not in self.model.standards:
-            known = ", ".join(map(repr, self.model.standards))
-            raise ValueError(f"this model has no standard {settings.standard!r}; it has {known}")
-
     def change(self, settings: Settings) -> None:
         """Take settings with the same model and main dictionary."""
-        self._check(settings)
         self.settings = settings
         self.plans = self._plans(self.user.trie, self.plans.user_tags)
 

@@ -7,7 +7,9 @@ from functools import cache
 
 from seg.engine.results import CHANCE, PAIR, PLAIN, SPAN, TAG
 
-LISTINGS = ("words", "search", "all")
+LISTINGS = (
+    "words", "long words", "given words", "search", "all", "terms", "compact terms", "query terms",
+)  # fmt: skip
 
 
 @dataclass(frozen=True, eq=False)  # hashed by identity, which is the fastest
@@ -38,3 +40,23 @@ SEARCH, SEARCH_SPANS = _both("search"), _both("search", SPAN)
 PAIRS, TAGGED_SPANS = _both("words", PAIR), _both("words", TAG | SPAN)
 ALL, ALL_SPANS = view("all", PLAIN, False), view("all", SPAN, False)
 CONFIDENCE = view("words", CHANCE, True)
+LONG_WORDS = view("long words", PLAIN, True)  # of two characters or more
+GIVEN_WORDS = view("given words", TAG, False)
+QUERY_TERMS = view("query terms", PLAIN, False)
+
+# The modes of the bulk calls: each one's listing and fields.
+MODES = {
+    "words": ("words", PLAIN),
+    "search": ("search", PLAIN),
+    "terms": ("terms", PLAIN),
+    "compact_terms": ("compact terms", PLAIN),
+    "tags": ("words", PAIR),
+}
+
+
+def view_for(mode: str, cut_all: bool, HMM: bool) -> View:
+    if mode not in MODES:
+        raise ValueError(f"mode must be one of {', '.join(map(repr, MODES))}, not {mode!r}")
+    if cut_all and mode != "words":
+        raise ValueError(f"cut_all cannot go with the mode {mode!r}")
+    return ALL if cut_all else view(*MODES[mode], bool(HMM))

@@ -1,4 +1,4 @@
-"""Keep whatever a regular expression matches whole: URLs, and users' own patterns."""
+"""Words that are given in advance, as spans: what a pattern matches, or text already cut."""
 
 from __future__ import annotations
 
@@ -6,7 +6,10 @@ import re
 from collections.abc import Sequence
 from functools import cache
 
+import numpy as np
+
 from seg.native.kernel import helper
+from seg.native.struct import Int32s, Int64s
 from seg.workspace.gaps import BOUND, CUT, is_in_unit
 from seg.workspace.piece import Piece, Text
 from seg.workspace.stage import stage
@@ -74,3 +77,21 @@ def bind_spans(piece: Piece) -> None:
         if not is_in_unit(gaps[gap]):
             gaps[gap] = CUT
         at += SPAN_SIZE
+
+
+@stage(reads="text steps", writes="boundaries")
+def follow_spans(piece: Piece) -> None:
+    """Take the spans for the words, which is how text that is already cut gets in."""
+    spans, starts = piece.text.spans, piece.steps.starts
+    at = first_span_after(piece.text, starts[0])
+    for gap in range(piece.steps.count):
+        while spans[at + SPAN_END] <= starts[gap]:
+            at += SPAN_SIZE
+        piece.boundaries[gap] = spans[at + SPAN_START] == starts[gap]
+    piece.boundaries[piece.steps.count] = 1
+
+
+def already_cut(codes: Int32s, cuts: Int64s) -> Text:
+    """Take the offsets of all the boundaries, those at both ends included."""
+    spans = np.stack([cuts[:-1], cuts[1:], np.full(len(cuts) - 1, NO_TAG)], axis=1)
+    return Text(codes=codes, ends=cuts[-1:].astype(np.int64), spans=spans.astype(np.int64).ravel())

@@ -13,11 +13,12 @@ from seg.lexicon.trie import Trie
 from seg.native.struct import Bytes, Int32s
 from seg.runtime.plans import Stages, reading
 from seg.text.characters import decode, encode
+from seg.text.patterns import already_cut, follow_spans
 from seg.text.seams import settle
 from seg.text.units import make_rules
-from seg.train.stages import CERTAINLY, Gold, Noise, blur_matches, follow_gold
+from seg.train.stages import CERTAINLY, Noise, blur_matches
 from seg.workspace.gaps import CUT, FREE
-from seg.workspace.piece import PAD, Piece, Text
+from seg.workspace.piece import PAD, Piece
 
 PART_CHARACTERS = 50_000
 _SEPARATOR = "\n" * PAD  # so that no network's input reaches into another sentence
@@ -95,11 +96,10 @@ class Reader:
             seed = int(random.integers(2**62))
             noise = Noise(strengths=strengths, hiding=round(hiding * CERTAINLY), seed=seed)
             blurring.append(blur_matches.on(noise))
-        gold = Gold(cuts=part.cuts[standard] if standard else next(iter(part.cuts.values())))
         stages = reading(self.rules, self.lexicon, self.user, blurring)
-        pipeline = Pipeline([*stages, follow_gold.on(gold), settle.on(), *(then or ())])
-        ends = np.array([len(part.codes)], np.int64)
-        return pipeline.pieces(Text(codes=part.codes, ends=ends, spans=ends[:0]))
+        pipeline = Pipeline([*stages, follow_spans.on(), settle.on(), *(then or ())])
+        cuts = part.cuts[standard] if standard else next(iter(part.cuts.values()))
+        return pipeline.pieces(already_cut(part.codes, np.flatnonzero(cuts)))
 
     def with_units(self, part: Part, standard: str) -> Bytes:
         """Return a standard's cuts, made to obey the rules for letters, digits and marks."""

@@ -1,4 +1,4 @@
-"""The two stages that only training runs."""
+"""Show training a lexicon that is less than perfect."""
 
 from seg.lexicon.trie import STRENGTH
 from seg.native.struct import Bytes, Struct
@@ -8,21 +8,10 @@ from seg.workspace.stage import stage
 CERTAINLY = 1 << 24
 
 
-class Gold(Struct):
-    cuts: Bytes  # by offset: 1 where a word starts
-
-
 class Noise(Struct):
     strengths: Bytes  # by slot, in place of the lexicon's; or empty
     hiding: int  # how often a match is hidden, out of CERTAINLY
     seed: int
-
-
-@stage(reads="steps", writes="boundaries")
-def follow_gold(piece: Piece, gold: Gold) -> None:
-    for gap in range(piece.steps.count):
-        piece.boundaries[gap] = gold.cuts[piece.steps.starts[gap]]
-    piece.boundaries[piece.steps.count] = 1
 
 
 @stage(updates="matches")

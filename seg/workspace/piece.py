@@ -18,7 +18,7 @@ WORDS_PER_BLOCK = 1 << 16  # after so many, a longer cut returns to Python
 
 _GAPS = STEPS + 2
 _MATCHES = 2 * STEPS * MAX_WORD_LENGTH + 1  # of two tries
-_WORDS = WORDS_PER_BLOCK + _MATCHES + 4 * STEPS
+_WORDS = WORDS_PER_BLOCK + _MATCHES + 5 * STEPS
 
 
 class Text(Struct):
@@ -76,6 +76,16 @@ class Route(Struct):
     totals: Floats = sized(_GAPS)  # of the best route from each step
     ends: Int32s = sized(_GAPS)  # of that route's first word
     scored_slots: Int32s = sized(STEPS)  # a small cache: which match had each user word
+
+
+class Joins(Struct):
+    """The matches that would join whole words, and the best route through them."""
+
+    words_to: Int32s = sized(_GAPS)  # how many words start at or before each gap
+    firsts: Int32s = sized(_GAPS)
+    nexts: Int32s = sized(_MATCHES)
+    totals: Floats = sized(_GAPS)
+    lengths: Int32s = sized(_GAPS)
 
 
 class Verdicts(Struct):
@@ -156,6 +166,7 @@ class Piece(Struct):
     verdicts: Verdicts
     contest: Contest
     boundaries: Bytes = sized(_GAPS)  # by gap: 1 where a word starts
+    joins: Joins
     marginals: Marginals
     chances: Floats = sized(_GAPS)  # by step; a word's probability is their product
     words: Words

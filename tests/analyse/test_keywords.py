@@ -3,6 +3,7 @@ import pickle
 import numpy as np
 import pytest
 
+import seg
 from seg import InputError, analyse
 from seg.engine.ranking import rank_mentions, rank_nodes
 from seg.formats.tables import read_idf
@@ -64,3 +65,33 @@ def test_textrank_solves_the_pagerank_equation():
     assert rank_nodes(edges, 9, 0.85) == pytest.approx(wanted, abs=1e-3)
     assert analyse.textrank(TEXT, 1, withWeight=True) == [("咖啡", 1.0)]
     assert analyse.textrank(TEXT, allowPOS=()) == []
+
+
+@pytest.mark.parametrize("extract", [analyse.extract_tags, analyse.textrank])
+def test_numbers_are_no_keywords_and_case_makes_no_difference(extract):
+    text = "35%的人用python，35%用Python，三十五万人在2024年用PYTHON和Ｐｙｔｈｏｎ，The用户爱Python"
+    words = extract(text, allowPOS=("n", "eng", "m", "v"))
+    assert words[0] == "Python" and set(words) <= {"Python", "用户"}
+    assert extract(text, 1, allowPOS=("n", "eng"), withFlag=True) == [pair("Python", "eng")]
+
+
+def test_an_idf_table_is_counted_from_documents():
+    table = analyse.count_idf(["咖啡和Latte", "", "咖啡，LATTE，latte，2024", "茶叶的咖啡"])
+    assert table == pytest.approx({"咖啡": 0, "latte": np.log(3 / 2), "茶叶": np.log(3)})
+    extractor = analyse.TFIDF()
+    extractor.set_idf(table)
+    assert extractor.extract_tags("咖啡，咖啡，LaTTe，茶叶") == ["茶叶", "LaTTe", "咖啡"]
+
+
+def test_key_phrases_recur_and_are_as_long_as_they_recur():
+    text = "咖啡种植基地很大。我们参观了咖啡种植基地。"
+    text += "他喜欢machine learning，也教machine learning。茶叶市场"
+    assert set(analyse.extract_phrases(text)) == {"咖啡种植基地", "machine learning"}
+
+
+def test_stop_words_leave_any_cut():
+    assert {"的", "我们", "the", "們"} <= analyse.STOP_WORDS
+    text = "我们的 The 咖啡，不贵😀"
+    assert analyse.without_stop_words(seg.cut(text)) == ["咖啡", "不", "贵", "😀"]
+    assert analyse.without_stop_words(seg.posseg.cut(text))[0] == pair("咖啡", "n")
+    assert analyse.without_stop_words(seg.tokenize(text), {"我们"})[0] == ("的", 2, 3)

@@ -107,11 +107,14 @@ def test_explain(command):
         assert verdict in output
 
 
-def test_the_least_sure_lines_are_ready_to_train_on(command):
-    output = command(
-        "--least-sure", "1", text="我们\n黑曜冥蛟王 啸月\n\n黑曜冥蛟王 啸月\n的\n"
-    ).stdout
-    assert output.split() == [word for word in seg.lcut("黑曜冥蛟王 啸月") if word != " "]
+def test_the_least_sure_clauses_are_short_varied_and_ready_to_train_on(command, lines):
+    doubtful = ["黑曜冥蛟王啸月", "他见过黑曜冥蛟王", "赤霄焚天诀难练"]
+    text = "\n".join([*doubtful * 3, "哈" * 3000, "".join(lines), "我们"])
+    chosen = command("--least-sure", "12", text=text).stdout.splitlines()
+    assert all(line.split() == seg.lcut(line.replace(" ", "")) for line in chosen[:2])
+    clauses = [line.replace(" ", "") for line in chosen]
+    assert len(set(clauses)) == 12 and max(map(len, clauses)) < 50 and "哈哈" not in str(clauses)
+    assert clauses[0] in doubtful
 
 
 def test_discovered_words_load_as_a_dictionary(command, tmp_path, tokenizer):

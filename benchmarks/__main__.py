@@ -9,7 +9,7 @@ from pathlib import Path
 
 import seg
 
-USUAL = ("accuracy", "speed", "resources")
+USUAL = ("accuracy", "jobs", "speed", "resources")
 
 parser = ArgumentParser("python -m benchmarks", description=__doc__)
 parser.add_argument("data", type=Path, help="a folder laid out as data/README.md describes")

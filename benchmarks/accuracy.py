@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -13,28 +14,64 @@ import jieba.posseg
 import rjieba
 
 import seg
-from benchmarks.common import OUT_OF_DOMAIN, TEST_SETS, gold, table
-from seg import posseg
+from benchmarks.common import MORE_SETS, OUT_OF_DOMAIN, TEST_SETS, gold, table
+from seg import posseg, search
 from seg.formats.corpus import read_corpus
+from seg.model.stored import shipped_model
+from seg.runtime.learning import find_new_words
 from seg.runtime.segmenter import state_of
+from seg.support.files import read_lines
 from seg.support.han import is_han
-from seg.tools.discover import discover
 from seg.tools.evaluate import Scores, evaluate, spans
 
+Cut = Callable[[str], list[str]]
+_ALL_SETS = [*TEST_SETS, *MORE_SETS]
 
-def score_all(data: Path, cut: Callable[[str], list[str]]) -> list[Scores]:
-    return [evaluate(cut, gold(data, name)) for name in TEST_SETS]
+
+def score_all(data: Path, cut: Cut, names: Iterable[str] = TEST_SETS) -> list[Scores]:
+    return [evaluate(cut, gold(data, name)) for name in names]
+
+
+def _row(scores: list[Scores]) -> list[str]:
+    """The mean of the seven test sets, then each set."""
+    seven = scores[: len(TEST_SETS)]
+    mean = f"{fmean(s.f1 for s in seven):.2f} / {fmean(s.crossings for s in seven):.2f}"
+    return [mean, *(f"{s.f1:.2f} / {s.crossings:.1f}" for s in scores)]
 
 
 def words(data: Path) -> None:
     cutters = {"jieba": jieba.lcut, "rjieba": rjieba.cut, "seg": seg.lcut}
-    cutters |= {f"seg `{name}`": seg.Tokenizer(standard=name).lcut for name in ("pku", "ud")}
-    rows = []
-    for name, cut in cutters.items():
-        scores = score_all(data, cut)
-        mean = f"{fmean(s.f1 for s in scores):.2f} / {fmean(s.crossings for s in scores):.2f}"
-        rows.append([name, mean, *(f"{s.f1:.2f} / {s.crossings:.1f}" for s in scores)])
-    table("F1 / crossings", ["", "mean", *TEST_SETS], rows)
+    cutters |= {f"seg `{s}`": seg.Tokenizer(standard=s).lcut for s in ("jieba", "pku", "ud")}
+    model = shipped_model()
+    standards = {"default": replace(model.standards["default"], threshold=None)}
+    cutters["seg, with no first pass"] = seg.Tokenizer(
+        model=replace(model, standards=standards)
+    ).lcut
+    rows = [[name, *_row(score_all(data, cut, _ALL_SETS))] for name, cut in cutters.items()]
+    rows.append(["seg, after `learn`", *_row([_after_learning(gold(data, n)) for n in _ALL_SETS])])
+    table("F1 / crossings", ["", "mean", *_ALL_SETS], rows)
+
+
+def _after_learning(sentences: list[list[str]]) -> Scores:
+    tokenizer = seg.Tokenizer()
+    tokenizer.learn(map("".join, sentences))
+    return evaluate(tokenizer.lcut, sentences)
+
+
+def grain(data: Path) -> None:
+    jieba.initialize()
+    rows = {name: [f"`{name}`"] for name in ("default", "jieba")}
+    for source in ("news", "reviews"):
+        text = "\n".join(read_lines(data / "raw" / f"{source}.txt.xz")[-3000:])
+        listed = {
+            token
+            for token in jieba.tokenize(text)
+            if len(token[0]) > 1 and jieba.get_FREQ(token[0])
+        }
+        for name, row in rows.items():
+            kept = listed.intersection(seg.Tokenizer(standard=name).tokenize(text))
+            row.append(f"{100 * len(kept) / len(listed):.1f}")
+    table("jieba's dictionary words kept, %", ["standard", "news", "reviews"], rows.values())
 
 
 def user_words(data: Path) -> None:
@@ -87,10 +124,10 @@ def doubts(data: Path) -> None:
             right = set(spans(words))
             judged += [(p, s not in right) for p, s in zip(chances, spans(found), strict=True)]
         wrong = [is_wrong for _, is_wrong in sorted(judged, key=lambda pair: pair[0])]
-        proposed = discover(seg.dt, map("".join, sentences))[:100]
+        proposed = find_new_words(state_of(seg.dt), map("".join, sentences), 1)[:100]
         real = {word for words in sentences for word in words}
         share = 100 * sum(wrong[: len(wrong) // 5]) / sum(wrong)
-        rows.append([" + ".join(names), share, sum(word in real for word, _ in proposed)])
+        rows.append([" + ".join(names), share, sum(word in real for word, _, _ in proposed)])
     header = ["", "wrong words in the least sure fifth, %", "gold words in discover's first 100"]
     table("Confidence and new words", header, rows)
 
@@ -98,6 +135,8 @@ def doubts(data: Path) -> None:
 def _called(module: Any, tokenizer: Any, call: str, text: str) -> Iterable[str]:
     if call == "posseg":
         return map(str, module.posseg.POSTokenizer(tokenizer).cut(text))
+    if call == "terms" and module is seg:
+        return search.terms(text, tokenizer=tokenizer)
     return tokenizer.lcut(text) if call == "cut" else tokenizer.lcut_for_search(text)
 
 
@@ -133,5 +172,5 @@ def dictionary_modes(data: Path) -> None:
 
 
 def run(data: Path) -> None:
-    for benchmark in (words, user_words, tags, doubts, dictionary_modes):
+    for benchmark in (words, grain, user_words, tags, doubts, dictionary_modes):
         benchmark(data)

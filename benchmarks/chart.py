@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
@@ -15,12 +14,11 @@ import rjieba
 from matplotlib.figure import Figure
 
 import seg
-from benchmarks.accuracy import score_all
+from benchmarks.accuracy import Cut, score_all
 from benchmarks.common import best_of, table
 from benchmarks.speed import samples
 
 CHART = Path(__file__).parent.parent / "docs" / "accuracy-speed.png"
-Cut = Callable[[str], list[str]]
 
 
 def _cutters() -> dict[str, Cut]:

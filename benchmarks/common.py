@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import logging
+import os
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -25,12 +27,21 @@ TEST_SETS = {
     "novel FR": "novels/fr-test.txt",
     "patent": "patent/test.txt",
 }
+MORE_SETS = {"Cantonese": "hkcancor/test.txt", "medical": "medical_forum/test.txt"}
 OUT_OF_DOMAIN = ("novel DL", "novel FR", "patent")
 
 
 def gold(data: Path, *names: str) -> list[list[str]]:
-    paths = (data / "gold" / TEST_SETS[name] for name in names)
+    paths = (data / "gold" / (TEST_SETS | MORE_SETS)[name] for name in names)
     return [s.words for path in paths for s in read_corpus(path, format="words", check=False)]
+
+
+def load_lac() -> Any:
+    """LAC 2.1.2 imports a module that PaddlePaddle 2.6 has renamed."""
+    paddle: Any = import_module("paddle")
+    sys.modules["paddle.fluid"] = paddle.fluid = paddle.base
+    sys.modules["paddle.fluid.core"] = paddle.base.core
+    return import_module("LAC").LAC(mode="lac")
 
 
 def table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -61,6 +72,8 @@ atexit.register(lambda: print(open("/proc/self/status").read().split("VmHWM:")[1
 def process(code: str, **options: Any) -> tuple[float, float, str]:
     """Run code in a new process (Linux); return its seconds, its peak MB and its output."""
     options.setdefault("stdout", subprocess.PIPE)
+    # An installed package has its bytecode, so a checkout must be allowed to keep its own.
+    options["env"] = options.get("env", os.environ) | {"PYTHONDONTWRITEBYTECODE": ""}
     start = time.perf_counter()
     done = subprocess.run(
         [sys.executable, "-c", _REPORT_PEAK + code], stderr=subprocess.PIPE, text=True, **options

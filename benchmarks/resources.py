@@ -95,7 +95,7 @@ def commands(data: Path, folder: Path) -> None:
             own, peak = min(_command("seg", folder / size, *flags) for _ in range(3))
             megabytes = round((folder / size).stat().st_size / 1e6)
             yield [" ".join(["`seg", *flags]) + "`", megabytes, own, round(peak), theirs / own]
-        for arguments in (["--jsonl"], ["--least-sure", "100"], ["discover"]):
+        for arguments in (["--jsonl"], ["--least-sure", "100"], ["discover"], ["--entities"]):
             _command("seg", *arguments, folder / "small")
             own, peak = _command("seg", *arguments, folder / "small")
             yield [f"`seg {' '.join(arguments)}`", 2, own, round(peak), "-"]

@@ -5,32 +5,47 @@ from __future__ import annotations
 import os
 import random
 import re
-import tempfile
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import accumulate, pairwise, takewhile
+from itertools import accumulate, chain, takewhile
 from pathlib import Path
 from typing import Any
 
 import jieba
 import jieba.analyse
 import jieba.posseg
+import numpy as np
 import pyarrow as pa
 import rjieba
 
 import seg
-from benchmarks.common import best_of, process, table
-from seg import analyse, arrow, posseg
+from benchmarks.common import best_of, gold, process, table
+from seg import analyse, arrow, posseg, search
 from seg.engine.pipeline import Pipeline
+from seg.native.emitter import Emitter
+from seg.native.kernel import primitive
+from seg.native.struct import Int64s, Struct
+from seg.native.target import kinds as cpu_kinds
 from seg.runtime.segmenter import state_of
 from seg.runtime.views import WORDS
 from seg.support.files import read_lines
-from seg.workspace.piece import Piece, Text
+from seg.workspace.piece import Piece
 from seg.workspace.stage import stage
 
 CHARACTERS = 150_000  # of each kind of text
 USER_WORDS = 150_000
+KINDS = ("news", "reviews", "traditional", "Latin-heavy")
+DOMAINS = (
+    "social",
+    "finance",
+    "medical",
+    "shopping",
+    "science",
+    "classical",
+    "cantonese",
+    "novels",
+)
 Call = Callable[[str], Any]
 
 
@@ -39,17 +54,22 @@ def _take(lines: Iterable[str], characters: int) -> list[str]:
     return lines[: len(list(takewhile(characters.__ge__, accumulate(map(len, lines)))))]
 
 
+def _paragraphs(data: Path, kind: str, characters: int) -> list[str]:
+    """Text from the end of each file. Tuning used only the starts of the news and the reviews."""
+    if kind == "novels":
+        lines = ["".join(words) for words in gold(data, "novel DL", "novel FR")]
+    elif kind == "Latin-heavy":
+        lines = read_lines(data / "raw" / "technical.txt.xz")
+        lines = [line for line in lines if 4 * sum(map(str.isascii, line)) > len(line)]
+    else:
+        lines = read_lines(data / "raw" / f"{kind}.txt.xz")
+    return _take((line for line in lines[::-1] if len(line) >= 40), characters)
+
+
 def samples(data: Path, characters: int = CHARACTERS) -> dict[str, dict[str, list[str]]]:
-    """Text from the end of each file. Tuning used only the start of the news."""
-    files = {name: name for name in ("news", "reviews", "traditional")} | {
-        "Latin-heavy": "technical"
-    }
     kinds = {}
-    for kind, name in files.items():
-        lines = read_lines(data / "raw" / f"{name}.txt.xz")[::-1]
-        if kind == "Latin-heavy":
-            lines = [line for line in lines if 4 * sum(map(str.isascii, line)) > len(line)]
-        paragraphs = _take((line for line in lines if len(line) >= 40), characters)
+    for kind in KINDS:
+        paragraphs = _paragraphs(data, kind, characters)
         clauses = (c for line in paragraphs for c in re.findall("[^，。！？；]+.?", line))
         kinds[kind] = {"paragraphs": paragraphs, "clauses": [c for c in clauses if len(c) <= 30]}
     return kinds
@@ -130,64 +150,91 @@ def bulk(data: Path) -> None:
     table(f"{os.cpu_count()} cores, rjieba = 1", header, (row for _, row in sorted(rows)))
 
 
-def _variants(data: Path) -> Iterator[tuple[str, float, str]]:
-    texts = [text for sizes in samples(data).values() for text in sizes["paragraphs"]]
+def domains(data: Path) -> None:
+    grain, rows = seg.Tokenizer(standard="jieba").lcut, []
+    for kind in (*KINDS, *DOMAINS):
+        texts = _paragraphs(data, kind, CHARACTERS)
+        timed: list[Call] = [seg.lcut, rjieba.cut, jieba.lcut, jieba.lcut_for_search]
+        works = [_loop(call, texts) for call in (*timed, grain, search.terms, seg.entities)]
+        own, rust, plain, searching, joined, terms, names, learning = best_of(
+            5, *works, lambda: seg.Tokenizer().learn(texts)  # noqa: B023
+        )  # fmt: skip
+        pipeline = state_of(seg.dt).plans[WORDS[True]]
+        read = sum(piece.cutting.rows for piece in pipeline.pieces(pipeline.prepare(texts)))
+        share = round(100 * read / sum(map(len, texts)))
+        ratios = rust / own, own / joined, searching / terms, plain / names, learning / own
+        rows.append([kind, share, *ratios])
+    header = [
+        "text", "the network reads, %", "`lcut`, rjieba = 1", "`jieba` standard, `default` = 1",
+        "`terms`, jieba's search mode = 1", "`entities`, `jieba.lcut` = 1",
+        "time of `learn`, `lcut` = 1",
+    ]  # fmt: skip
+    table("Paragraphs, one core", header, rows)
+
+
+def against_rust(call: Call, data: Path) -> list[float]:
+    kinds = (sizes["paragraphs"] for sizes in samples(data).values())
+    times = (best_of(7, _loop(call, texts), _loop(rjieba.cut, texts)) for texts in kinds)
+    return [rust / own for own, rust in times]
+
+
+def _variants(data: Path) -> Iterator[list[object]]:
     loaded, rng = seg.Tokenizer(), random.Random(0)
     for path in (data / "user-dicts").glob("*.txt"):
         loaded.load_userdict(path)
     entries, spare = state_of(loaded).user.entries, list(state_of(seg.dt).lexicon.entries())
     while len(entries) < USER_WORDS:  # the lists have a little fewer
         loaded.add_word(rng.choice(spare))
-    plain, with_words = best_of(7, _loop(seg.lcut, texts), _loop(loaded.lcut, texts))
-    yield f"with {len(entries):,} user words", plain / with_words, "seg without"
+    yield [f"with {len(entries):,} user words", *against_rust(loaded.lcut, data)]
 
-    with tempfile.TemporaryDirectory() as folder:
-        sample = Path(folder, "sample.txt")
-        sample.write_text("\n".join(texts), "utf-8")
-        code = (
-            "import jieba, seg; from benchmarks.speed import _loop, best_of\n"
-            f"texts = open({str(sample)!r}, encoding='utf-8').read().split('\\n')\n"
-            "own, other = best_of(3, _loop(seg.lcut, texts), _loop(jieba.lcut, texts))\n"
-            "print(other / own)"
-        )
-        for name, cpu, features in (
-            ("AVX2", "haswell", "+avx,+avx2,+fma,+bmi,+bmi2,+ssse3"),
-            ("SSE2", "generic", ""),
-        ):
-            environment = os.environ | {"NUMBA_CPU_NAME": cpu, "NUMBA_CPU_FEATURES": features}
-            yield f"with {name} only", float(process(code, env=environment)[2]), "jieba"
+    code = "import pathlib, seg; from benchmarks.speed import against_rust\n"
+    code += f"print(*against_rust(seg.lcut, pathlib.Path({str(data)!r})))"
+    for name, kind in (("AVX2", "avx2"), ("SSE2", "generic")):
+        environment = os.environ | {"NUMBA_CPU_FEATURES": cpu_kinds()[kind].features}
+        yield [f"with {name} only", *map(float, process(code, env=environment)[2].split())]
 
 
 def variants(data: Path) -> None:
-    table("`lcut` on paragraphs of all four kinds", ["", "speed", "against"], _variants(data))
+    table("`lcut` on paragraphs, rjieba with no user words = 1", ["", *KINDS], _variants(data))
 
 
-@stage(reads="steps.count", writes="kept")
-def _keep_all(piece: Piece) -> None:
-    piece.kept = piece.steps.count
+class _Clock(Struct):
+    cycles: Int64s  # the last reading, then each stage's sum
+    place: int
+
+
+@primitive
+def _now(emit: Emitter) -> Any:
+    return emit.call("llvm.readcyclecounter", emit.word)
+
+
+@stage()
+def _tick(piece: Piece, clock: _Clock) -> None:
+    now = _now()
+    clock.cycles[clock.place] += now - clock.cycles[0]
+    clock.cycles[0] = now
 
 
 def stages(data: Path) -> None:
-    """Time ever longer beginnings of the pipeline; each stage gets the time that it adds."""
-    texts = _take(read_lines(data / "raw" / "news.txt.xz"), 1_000_000)
-    whole = state_of(seg.Tokenizer()).plans[WORDS[True]]
-    jobs = [whole.prepare(texts[start : start + 100]) for start in range(0, len(texts), 100)]
-
-    def offsets(pipeline: Pipeline) -> None:
-        for job in jobs:
-            deque(pipeline.find(Text(codes=job.codes, ends=job.ends, spans=job.spans)), maxlen=0)
-
-    counts = range(1, len(whole.stages) + 1)
-    starts = [[*whole.stages[:n], *[_keep_all.on()] * (n < counts[-2])] for n in counts]
-    works = [partial(offsets, Pipeline(stages)) for stages in starts]
-    times = best_of(9, *works, lambda: deque(seg.cut_batch(texts, 1), maxlen=0))
-    each = [1e9 * time / sum(map(len, texts)) for time in times]
-    added = [f"{after - before:.1f}" for before, after in pairwise([0, *each])]
+    """Read the processor's clock between the stages, and share the call's time out by it."""
+    texts, whole = _paragraphs(data, "news", CHARACTERS), state_of(seg.dt).plans[WORDS[True]]
+    cycles = np.zeros(2 + len(whole.stages), np.int64)
+    ticks = [_tick.on(_Clock(cycles=cycles, place=place)) for place in range(1, len(cycles))]
+    timed = Pipeline([ticks[0], *chain.from_iterable(zip(whole.stages, ticks[1:], strict=True))])
+    timed.results(texts[0])
+    rounds = []
+    for _ in range(15):
+        cycles[1:] = 0
+        deque(map(timed.results, texts), maxlen=0)
+        rounds.append(cycles[1:].copy())
+    shares = np.min(rounds, axis=0)
+    total = 1e9 * best_of(15, _loop(seg.lcut, texts))[0] / sum(map(len, texts))
     names = [f"`{bound.stage.name.rpartition('.')[2]}`" for bound in whole.stages]
-    rows = zip([*names, "strings", "all"], [*added, f"{each[-1]:.1f}"], strict=True)
+    each = (f"{total * share / shares.sum():.1f}" for share in shares)
+    rows = [*zip(["strings and the call", *names], each, strict=True), ("all", f"{total:.1f}")]
     table("Nanoseconds a character, news", ["stage", "ns"], rows)
 
 
 def run(data: Path) -> None:
-    for benchmark in (calls, bulk, variants, stages):
+    for benchmark in (calls, variants, domains, bulk, stages):
         benchmark(data)

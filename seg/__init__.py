@@ -29,12 +29,14 @@ from seg._compat import (
     xrange,
 )
 from seg.compat.importer import install_as_jieba
+from seg.engine.entities import Entity
 from seg.lexicon.lexicon import DICTIONARY_NAME as DEFAULT_DICT_NAME
+from seg.runtime.ahead import compile_ahead
 from seg.support.errors import DictionaryWarning, InputError
 from seg.tokenizer import Tokenizer, dt
 from seg.vocabulary import Vocabulary, ngrams
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 DEFAULT_DICT = None
 pool = None
@@ -49,12 +51,14 @@ cut_batch = dt.cut_batch
 cut_for_search = dt.cut_for_search
 cut_with_confidence = dt.cut_with_confidence
 del_word = dt.del_word
+entities = dt.entities
 get_DAG = dt.get_DAG
 get_dict_file = dt.get_dict_file
 get_FREQ = dt.get_FREQ
 initialize = dt.initialize
 lcut = dt.lcut
 lcut_for_search = dt.lcut_for_search
+learn = dt.learn
 load_userdict = dt.load_userdict
 set_dictionary = dt.set_dictionary
 suggest_freq = dt.suggest_freq
@@ -63,12 +67,13 @@ user_word_tag_tab = dt.user_word_tag_tab
 
 __all__ = [
     "DEFAULT_DICT", "DEFAULT_DICT_NAME", "DictionaryWarning", "Entity", "InputError", "Tokenizer",
-    "Vocabulary", "add_pattern", "add_word", "calc", "check_initialized", "cut", "cut_batch",
-    "cut_for_search", "cut_with_confidence", "default_logger", "del_word", "disable_parallel", "dt",
-    "enable_paddle", "enable_parallel", "entities", "get_DAG", "get_FREQ", "get_dict_file",
-    "initialize", "install_as_jieba", "lcut", "lcut_for_search", "learn", "load_userdict",
-    "log_console", "ngrams", "re_eng", "re_han_default", "re_skip_default", "re_userdict",
-    "setLogLevel", "set_dictionary", "strdecode", "suggest_freq", "tokenize", "user_word_tag_tab",
+    "Vocabulary", "add_pattern", "add_word", "calc", "check_initialized", "compile_ahead", "cut",
+    "cut_batch", "cut_for_search", "cut_with_confidence", "default_logger", "del_word",
+    "disable_parallel", "dt", "enable_paddle", "enable_parallel", "entities", "get_DAG", "get_FREQ",
+    "get_dict_file", "initialize", "install_as_jieba", "lcut", "lcut_for_search", "learn",
+    "load_userdict", "log_console", "ngrams", "re_eng", "re_han_default", "re_skip_default",
+    "re_userdict", "setLogLevel", "set_dictionary", "strdecode", "suggest_freq", "tokenize",
+    "user_word_tag_tab",
 ]  # fmt: skip
 
 

@@ -88,7 +88,7 @@ class _Cutter:
         if isinstance(column, pa.Array):
             return self._array(column, text, workers)
         chunks = column.chunks or [pa.nulls(0)]
-        if column.nbytes < _JOB_BYTES * workers * len(chunks):  # too small to share out
+        if column.get_total_buffer_size() < _JOB_BYTES * workers * len(chunks):  # small chunks
             return pa.chunked_array([*in_order(lambda c: self._array(c, text, 1), chunks, workers)])
         return pa.chunked_array([self._array(chunk, text, workers) for chunk in chunks])
 

@@ -23,6 +23,7 @@ class Tokenizer(Segmenter):
         standard: what counts as a word: "default", "jieba", "pku" or "ud".
         model: a file written by `seg train`.
         keep_urls: keep URLs and e-mail addresses whole.
+        entity_model: a file written by `seg train --entities`.
     """
 
     # seg keeps no dictionary cache, so these do nothing.

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,8 @@ import seg
 from seg.model.stored import Model, Shape, Standard, shipped_model
 
 ROOT = Path(__file__).parent.parent
+NEEDS = dict.fromkeys(["train", "test_network.py", "test_examples.py", "test_install.py"], "torch")
+NEEDS |= {"test_clients.py": "spacy", "test_arrow.py": "pyarrow"}
 # Characters that stress each rule: marks that join, emoji parts, controls, surrogates, digits.
 AWKWARD = (
     "的我们研究生命起源和服务中国後來㸆𠀀〇，。！ \t\r\n\u3000\0\ufeff\u200b\u200d"
@@ -56,7 +59,10 @@ def python():
         done = subprocess.run(
             command, input=stdin, capture_output=True, env=environment, cwd=cwd, timeout=900
         )
-        done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
+        done.stdout, done.stderr = (
+            done.stdout.decode().replace(os.linesep, "\n"),
+            done.stderr.decode(),
+        )
         assert not check or done.returncode == 0, done.stdout + done.stderr
         return done
 
@@ -84,3 +90,9 @@ def toy_model():
         return model
 
     return make
+
+
+def pytest_ignore_collect(collection_path):
+    """`scripts/test --on` and the emulated systems have only some packages."""
+    needed = NEEDS.get(collection_path.name)
+    return True if needed and not find_spec(needed) else None

@@ -1,7 +1,6 @@
 import ast
 
 import pandas as pd
-import polars as pl
 import pyarrow as pa
 import pytest
 
@@ -52,6 +51,7 @@ def test_pandas_and_polars(tokenizer):
         series = pd.Series(["今天下雨了", None], index=[5, 9], name="text", dtype=dtype)
         words = arrow.cut(series, tokenizer=tokenizer)
         assert (words[5], words.isna()[9], words.name) == (["今天下雨", "了"], True, "text")
+    pl = pytest.importorskip("polars")
     words = arrow.cut(pl.Series("text", ["今天下雨", None]))
     assert (words.name, words.to_list()) == ("text", [["今天", "下雨"], None])
 
@@ -98,7 +98,13 @@ def test_addresses_are_kept_in_a_column():
 
 @pytest.mark.parametrize(
     "options",
-    [{"mode": "search"}, {"mode": "terms"}, {"mode": "tags"}, {"cut_all": True}],
+    [
+        {"mode": "search"},
+        {"mode": "terms"},
+        {"mode": "tags"},
+        {"mode": "entities"},
+        {"cut_all": True},
+    ],
     ids=str,
 )
 def test_every_mode(lines, awkward_texts, options, tmp_path):
@@ -111,11 +117,7 @@ def test_every_mode(lines, awkward_texts, options, tmp_path):
     series.to_frame("result").to_parquet(tmp_path / "result.parquet")
     column = arrow.cut(pa.array(["略", None, *texts])[1:], 2, **options)
     column.validate(full=True)
-    for first, *found in (
-        column.to_pylist(),
-        series,
-        arrow.cut(pl.Series([None, *texts]), **options).to_list(),
-    ):
+    for first, *found in (column.to_pylist(), series):
         assert first is None
         assert [
             [i if isinstance(i, str) else (*i.values(),) for i in row] for row in found

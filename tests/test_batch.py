@@ -47,10 +47,10 @@ def test_threads_may_race_to_the_very_first_cut(python, tmp_path):
 import gc, seg
 assert list(seg.cut_batch(["今天下雨"] * 50_000, 8)) == [["今天", "下雨"]] * 50_000
 gc.collect()
-print(seg.lcut("今天下雨"))
+print(ascii(seg.lcut("今天下雨")))
 """
     done = python("-X", "dev", "-c", code, env={"NUMBA_CACHE_DIR": str(tmp_path)})
-    assert done.stdout == "['今天', '下雨']\n"
+    assert done.stdout == ascii(["今天", "下雨"]) + "\n"
 
 
 def test_bad_arguments():

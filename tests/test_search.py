@@ -42,7 +42,8 @@ def test_no_phrase_of_a_document_misses_it(lines, standard):
     tokenizer.load_userdict(["们的", "T恤 x", "さく"], force=True)
     tokenizer.del_word("今天")
     parts = [*lines[:40], "iPhone15", "3.14", "1,000", "T恤", " ", "さくら", "軟體", "ＡＢ",
-             "a@b.cn", "葛\U000e0100城", "👨‍👩‍👧", "café", "한국", "C++", "2024年", "\n", "𠮷"]  # fmt: skip
+             "a@b.cn", "葛\U000e0100城", "👨‍👩‍👧", "café", "한국",
+             "C++", "2024年", "\n", "𠮷"]  # fmt: skip
     for size in [*range(1, 60), 400]:
         document = "".join(rng.choices(parts, [1] * 40 + [4] * (len(parts) - 40), k=size))
         indexed = set(terms(document, tokenizer=tokenizer))

@@ -26,6 +26,8 @@ def missing(theirs, ours, names):
 
 @pytest.mark.parametrize("path", MODULES)
 def test_modules_and_their_classes(path):
+    if path.endswith("analyzer"):
+        pytest.importorskip("whoosh")
     theirs, ours = (importlib.import_module(package + path) for package in ("jieba", "seg"))
     # A module's own names are those that it assigns or defines; the top one also passes some on.
     source = inspect.getsource(theirs) + inspect.getsource(jieba._compat) * (not path)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Collection, Iterable, Mapping
 from functools import cache
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -105,11 +106,12 @@ class TFIDF(KeywordExtractor):
             words = self.candidates(long_words(self.tokenizer, sentence))
         if spellings := self.spellings(words):
             words = [same for word in words if (same := spellings.get(word, word))]
-        idf, unknown, total = self.idf_freq, self.median_idf, len(words)
+        # Looked up in one tight loop, since nearly each is a cache miss.
+        values, total = list(map(self.idf_freq.get, words, repeat(self.median_idf))), len(words)
         weights: dict[Any, float] = {}
-        for word in words:
-            value = self.idf_of(word) if word in spellings else idf.get(word, unknown)
-            weights[word] = weights.get(word, 0) + value / total
+        for word, value in zip(words, values, strict=False):
+            share = (self.idf_of(word) if word in spellings else value) / total
+            weights[word] = weights.get(word, 0) + share
         if allowPOS and withFlag:
             weights = by_pair(weights, pairs)
         return best_first(weights, topK, withWeight)

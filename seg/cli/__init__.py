@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import sys
 import warnings
@@ -17,6 +18,7 @@ COMMANDS = {
     "discover": "inspect",
     "keywords": "keywords",
     "idf": "keywords",
+    "compile": "compile",
     "train": "training",
     "embed": "training",
     "label": "training",
@@ -36,18 +38,24 @@ def main(argv: Sequence[str] | None = None) -> int:
             warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
             getattr(import_module(f"seg.cli.{COMMANDS.get(name, name)}"), name)(arguments)
         sys.stdout.flush()
-    except BrokenPipeError:
-        # The reader has all it wants. Python flushes once more at exit, so give it a sink.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except KeyboardInterrupt:
         return 130
     except OSError as error:
+        if _is_closed_pipe(error):
+            # The reader has all it wants. Python flushes once more at exit, so give it a sink.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 0
         _say(f"{error.filename}: {error.strerror}" if error.filename else str(error))
         return 1
     except (ValueError, MissingExtra) as error:
         _say(str(error))
         return 1
     return 0
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    on_windows = os.name == "nt" and error.errno == errno.EINVAL and error.filename is None
+    return isinstance(error, BrokenPipeError) or on_windows
 
 
 def _say(message: str) -> None:

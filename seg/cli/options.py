@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import codecs
+import glob
 import io
 import os
 import re
 import sys
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from typing import Any
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import Any, BinaryIO
 
 from seg.support.files import undecodable
 from seg.support.outputs import STANDARD_INPUT, STANDARD_OUTPUT, Place, check_outputs, write_text
 from seg.tokenizer import Tokenizer
 
 _AFTER_LINE = re.compile(r"(?<=\n)|(?<=\r)(?!\n)")
+_COPIED_FROM: dict[str, str] = {}  # so that messages name what the user did
 _READ_SIZE = 1 << 17
 _PROGRESS_AFTER = 5_000_000  # bytes
 
@@ -35,6 +37,17 @@ def known_encoding(name: str) -> str:
     return codecs.lookup(name).name
 
 
+class Files(Action):
+    """Collects file names. Windows' shells leave it to the program to expand *.txt."""
+
+    def __call__(self, parser: Any, options: Namespace, names: Any, flag: Any = None) -> None:
+        found = list(getattr(options, self.dest, None) or ())
+        for name in [names] if isinstance(names, str) else names:
+            pattern = name.replace("[", "[[]")  # there, brackets are plain characters
+            found += (os.name == "nt" and sorted(glob.glob(pattern))) or [name]
+        setattr(options, self.dest, found)
+
+
 def make_parser(command: str, description: str, **details: Any) -> ArgumentParser:
     parser = ArgumentParser(f"seg {command}".strip(), description=description, **details)
     parser.add_argument(
@@ -46,11 +59,12 @@ def make_parser(command: str, description: str, **details: Any) -> ArgumentParse
 def add_tokenizer_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("-D", "--dict", help="replace the main dictionary")
-    add("-u", "--user-dict", action="append", default=[], help="add a user dictionary; repeatable")
+    add("-u", "--user-dict", action=Files, default=[], help="add a user dictionary; repeatable")
     add("--dict-encoding", default="utf-8", type=known_encoding, help="default: utf-8")
     add("--force", action="store_true", help="let user words overrule the network")
     add("--standard", default="default", help="default, jieba, pku or ud")
     add("--model", help="a model made by seg train")
+    add("--entity-model", help="a model made by seg train --entities")
     add("--pattern", action="append", default=[], metavar="REGEX", help="keep its matches whole")
     add("--keep-urls", action="store_true", help="keep URLs and e-mail addresses whole")
 
@@ -58,10 +72,13 @@ def add_tokenizer_options(parser: ArgumentParser) -> None:
 def make_tokenizer(options: Namespace, inputs: Sequence[Place], output: Place = None) -> Tokenizer:
     """First make sure that the output, or else standard output, is none of the files read."""
     read = [STANDARD_INPUT if name == "-" else name for name in inputs]
-    read += [*options.user_dict, options.dict, options.model]
+    read += [*options.user_dict, options.dict, options.model, options.entity_model]
     check_outputs([output or STANDARD_OUTPUT], read)
     tokenizer = Tokenizer(
-        standard=options.standard, model=options.model, keep_urls=options.keep_urls
+        standard=options.standard,
+        model=options.model,
+        keep_urls=options.keep_urls,
+        entity_model=options.entity_model,
     )
     if options.dict:
         tokenizer.set_dictionary(options.dict, encoding=options.dict_encoding)
@@ -83,7 +100,7 @@ def write_to(path: str | None, text: str) -> None:
 
 
 def shown_name(path: str) -> str:
-    return "standard input" if path == "-" else path
+    return "standard input" if path == "-" else _COPIED_FROM.get(path, path)
 
 
 def line_batches(
@@ -96,9 +113,29 @@ def line_batches(
     sizes = [os.stat(path).st_size for path in paths if path != "-"]  # fails before any output
     with _progress(0 if quiet else sum(sizes)) as advance:
         for path in paths or ["-"]:
-            with ExitStack() as stack:
-                file = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))
+            with _opened(path) as file:
                 yield from _batches(file, shown_name(path), encoding, advance, verbatim)
+
+
+@contextmanager
+def rereadable(paths: Sequence[str]) -> Iterator[list[str]]:
+    """Yield the paths, with a temporary copy in place of each pipe."""
+    import shutil
+    import tempfile
+
+    with tempfile.TemporaryDirectory() as folder:
+        names = list(paths or ["-"])
+        for place, path in enumerate(names):
+            if path == "-" or not os.path.isfile(path):
+                names[place] = os.path.join(folder, str(place))
+                _COPIED_FROM[names[place]] = shown_name(path)
+                with _opened(path) as source, open(names[place], "wb") as copy:
+                    shutil.copyfileobj(source, copy)
+        yield names
+
+
+def _opened(path: str) -> AbstractContextManager[BinaryIO]:
+    return nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb")
 
 
 def _batches(

@@ -27,7 +27,7 @@ _JSON: dict[int, Callable[[list[Any]], Iterable[str]]] = {
 
 def _entities_as_json(rows: list[Any]) -> Iterable[str]:
     return [
-        f'{{"text": {quoted(text)}, "label": "{label}", "start": {start}, "end": {end}}}'
+        f'{{"text": {quoted(text)}, "label": {quoted(label)}, "start": {start}, "end": {end}}}'
         for text, label, start, end in rows
     ]
 

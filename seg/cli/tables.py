@@ -6,13 +6,12 @@ import csv
 import io
 import json
 import re
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
 from seg.cli.options import line_batches, shown_name
-from seg.cli.rendering import Renderer
 from seg.formats.cells import BLANKS, is_number
 from seg.support.errors import InputError
 
@@ -26,16 +25,31 @@ def as_text_cell(cell: str) -> str:
     return f"'{cell}" if _FORMULA.match(cell) and len(cell) > 1 and not is_number(cell) else cell
 
 
-def _new_name(options: Namespace) -> str:
-    usual = "tags" if options.pos is not None and options.mode == "words" else options.mode
-    return options.into or {"search": "words", "compact_terms": "terms"}.get(usual, usual)
+def add_table_options(parser: ArgumentParser) -> None:
+    parser.set_defaults(quiet=False)
+    one_of = parser.add_mutually_exclusive_group().add_argument
+    one_of("--column", metavar="NAME", help="take the text from this column of a CSV file")
+    one_of("--field", metavar="NAME", help="or from this field of JSON Lines")
+
+
+def table_of(options: Namespace, new_name: str = "\0") -> Any:
+    """Return None for plain text. `new_name` is that of the column or field to add, if any."""
+    if options.column is None and options.field is None:
+        return None
+    return (JsonLines if options.column is None else CsvTable)(options, new_name)
+
+
+def texts_of(options: Namespace) -> Iterator[str]:
+    if table := table_of(options):
+        return chain.from_iterable(map(table.texts, table.batches()))
+    return chain.from_iterable(line_batches(options.files, options.encoding, options.quiet))
 
 
 class CsvTable:
     """Every row goes out with as many cells as the header, and then the new one."""
 
-    def __init__(self, renderer: Renderer, options: Namespace) -> None:
-        self._renderer, self._options = renderer, options
+    def __init__(self, options: Namespace, new_name: str) -> None:
+        self._options, self._new_name = options, new_name
         self._header: list[str] = []
         self._delimiter, self._place = ",", 0
         csv.field_size_limit(2**31 - 1)
@@ -50,12 +64,15 @@ class CsvTable:
             has_mark = any(line[:1] == "\ufeff" for line in top[:1]) or options.encoding != "utf-8"
             top[:1] = [line.removeprefix("\ufeff") for line in top[:1]]
             first, delimiter = self._find_header(name, top)
-            reader = csv.reader(chain(top, lines), delimiter=delimiter, strict=True)
+            is_spaced = 0 < top[first].count(f"{delimiter} ") == top[first].count(delimiter)
+            reader = csv.reader(
+                chain(top, lines), delimiter=delimiter, skipinitialspace=is_spaced, strict=True
+            )
             try:
                 *titles, header = islice(reader, first + 1)
                 if not self._header:
                     self._start(name, header, delimiter)
-                    yield "\ufeff" * has_mark + self._text([*titles, [*header, _new_name(options)]])
+                    yield "\ufeff" * has_mark + self._text([*titles, [*header, self._new_name]])
                 elif header != self._header:
                     raise csv.Error("its columns are not those of the first file")
                 yield from iter(lambda: list(islice(self._rows(reader), _BATCH_ROWS)), [])  # noqa: B023
@@ -69,7 +86,7 @@ class CsvTable:
             (index, -len(row), mark)
             for mark, rows in tables.items()
             for index, row in enumerate(rows)
-            if self._options.column in _names(row)
+            if self._places(row)
         ]
         if not found:
             widest = max((row for rows in tables.values() for row in rows), key=len, default=[])
@@ -79,13 +96,19 @@ class CsvTable:
         rivals = [(width, mark != ",", mark) for index, width, mark in found if index == first]
         return first, min(rivals)[2]
 
+    def _places(self, row: list[str]) -> list[int]:
+        """Where the row names the column: exactly or, failing that, in another case."""
+        column, names = self._options.column, list(enumerate(_names(row)))
+        exact = [place for place, name in names if name == column]
+        return exact or [place for place, name in names if name.lower() == column.lower()]
+
     def _start(self, name: str, header: list[str], delimiter: str) -> None:
-        column, new = self._options.column, _new_name(self._options)
-        if _names(header).count(column) > 1:
+        column, new = self._options.column, self._new_name
+        if len(self._places(header)) > 1:
             raise InputError(f"{name}, line 1: two columns are named {column!r}")
         if new in _names(header):
             raise InputError(f"{name}, line 1: it has a column {new!r}; name another with --into")
-        self._header, self._delimiter, self._place = header, delimiter, _names(header).index(column)
+        self._header, self._delimiter, self._place = header, delimiter, self._places(header)[0]
 
     def _rows(self, reader: Iterable[list[str]]) -> Iterator[list[str]]:
         width = len(self._header)
@@ -94,10 +117,12 @@ class CsvTable:
                 raise csv.Error(f"it has {len(row)} cells, and the header {width}; quote the text")
             yield (row + [""] * width)[:width] if row else row
 
-    def render(self, rows: str | list[list[str]]) -> Iterable[str]:
+    def texts(self, rows: str | list[list[str]]) -> list[str]:
+        return [] if isinstance(rows, str) else [row[self._place] if row else "" for row in rows]
+
+    def written(self, rows: str | list[list[str]], results: Iterable[str]) -> Iterable[str]:
         if isinstance(rows, str):
             return [rows]
-        results = self._renderer.each([row[self._place] if row else "" for row in rows])
         return [self._text(row and [*row, cell] for row, cell in zip(rows, results, strict=True))]
 
     def _text(self, rows: Iterable[list[str]]) -> str:
@@ -113,8 +138,8 @@ def _names(row: list[str]) -> list[str]:
 class JsonLines:
     """A line goes out as it came in, with the new field before its last brace."""
 
-    def __init__(self, renderer: Renderer, options: Namespace) -> None:
-        self._renderer, self._options = renderer, options
+    def __init__(self, options: Namespace, new_name: str) -> None:
+        self._options, self._new_name = options, new_name
 
     def batches(self) -> Iterator[list[tuple[str, Any]]]:
         for path in self._options.files or ["-"]:
@@ -132,7 +157,7 @@ class JsonLines:
                 yield records
 
     def _text_in(self, line: str) -> str | None:
-        record, field, new = json.loads(line), self._options.field, _new_name(self._options)
+        record, field, new = json.loads(line), self._options.field, self._new_name
         if not isinstance(record, dict):
             raise ValueError("not a JSON object")
         if field not in record:
@@ -143,9 +168,11 @@ class JsonLines:
             raise ValueError(f"it has a field {new!r}; name another with --into")
         return text
 
-    def render(self, records: list[tuple[str, Any]]) -> Iterable[str]:
-        name = json.dumps(_new_name(self._options), ensure_ascii=False)
-        results = self._renderer.each([text or "" for _, text in records])
+    def texts(self, records: list[tuple[str, Any]]) -> list[str]:
+        return [text or "" for _, text in records]
+
+    def written(self, records: list[tuple[str, Any]], results: Iterable[str]) -> Iterable[str]:
+        name = json.dumps(self._new_name, ensure_ascii=False)
         return ["".join(
             f"{line[:-1]}, {name}: {'null' if text is None else f'[{result}]'}}}\n"
             for (line, text), result in zip(records, results, strict=False)

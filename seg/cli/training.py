@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import inspect
 from argparse import SUPPRESS, BooleanOptionalAction
 from pathlib import Path
 
-from seg.cli.options import known_encoding, make_parser, positive
+from seg.cli.options import Files, known_encoding, make_parser, positive
 from seg.formats.corpus import FORMATS, corpus_files, read_corpus
+from seg.formats.entities import read_entities
 from seg.support.extras import needing
 from seg.support.outputs import check_outputs
 
@@ -14,11 +16,12 @@ from seg.support.outputs import check_outputs
 def train(arguments: list[str]) -> None:
     parser = make_parser("train", "Train a model on segmented text.", argument_default=SUPPRESS)
     add = parser.add_argument
-    add("corpus", nargs="+", metavar="CORPUS", help="files, or folders of them")
+    add("corpus", nargs="+", action=Files, metavar="CORPUS", help="files, or folders of them")
     add("-o", "--output", required=True, metavar="MODEL")
     add(
         "--from", dest="base", metavar="BASE", help="adapt a standard (default, pku, ud) or a model"
     )
+    add("--entities", action="store_true", help="learn entities, from JSON Lines or BIO columns")
     add("--dev", metavar="CORPUS", help="picks the best epoch (default: a twentieth, held out)")
     add("--format", choices=FORMATS, help="default: as most lines are")
     add("--preset", choices=["default", "classic"], help="the network's shape")
@@ -43,7 +46,12 @@ def train(arguments: list[str]) -> None:
     options = vars(parser.parse_intermixed_args(arguments))
     import seg.train
 
-    seg.train.train(**options)
+    if not options.pop("entities", False):
+        seg.train.train(**options)
+    elif others := options.keys() - inspect.signature(seg.train.train_entities).parameters.keys():
+        parser.error(f"--entities cannot go with the options for {', '.join(sorted(others))}")
+    else:
+        seg.train.train_entities(**options)
 
 
 def embed(arguments: list[str]) -> None:
@@ -69,35 +77,45 @@ def teach(arguments: list[str]) -> None:
     add = parser.add_argument
     add("corpus", metavar="CORPUS", help="word/tag text in the PKU standard")
     add("--ud", metavar="CORPUS", help="text in the UD standard, for a second head")
+    add("--entities", metavar="CORPUS", help="text with its entities, for a third")
     add("-o", "--output", required=True, type=Path, metavar="TEACHER")
     add("--base-model", help="a name on Hugging Face, or a folder")
-    add("--layers", type=positive, default=8)
+    add("--layers", type=positive, default=12)
     add("--device", default="cpu")
     options = parser.parse_args(arguments)
     with needing("teacher"):
+        from seg.train.recipe.corpora import word_list
         from seg.train.teacher.fit import fit_teacher
+        from seg.train.teacher.lessons import TAGS, entity_lessons, word_lessons
         from seg.train.teacher.network import BASE_MODEL
 
-    files = [file for path in (options.corpus, options.ud) if path for file in corpus_files(path)]
-    check_outputs([options.output, options.output.with_suffix(".checkpoint")], files)
-    paths = {"pku": options.corpus, "ud": options.ud}
-    corpora = {name: read_corpus(p, encoding=options.encoding) for name, p in paths.items() if p}
-    base_model = options.base_model or BASE_MODEL
-    fit_teacher(
-        corpora, options.output, base_model=base_model, layers=options.layers, device=options.device
-    )
+    output, encoding = options.output, options.encoding
+    paths = filter(None, [options.corpus, options.ud, options.entities])
+    beside = [output.with_suffix(ending) for ending in (".checkpoint", ".onnx")]
+    check_outputs([output, *beside], [file for path in paths for file in corpus_files(path)])
+    lessons = word_lessons(read_corpus(options.corpus, encoding=encoding), "pku")
+    if not any(TAGS in lesson.labels for lesson in lessons):
+        raise ValueError("the teacher learns tags too, so its corpus must be word/tag text")
+    if options.ud:
+        lessons += word_lessons(read_corpus(options.ud, encoding=encoding), "ud")
+    if options.entities:
+        lessons += entity_lessons(read_entities(options.entities, encoding))
+    shape = {"base_model": options.base_model or BASE_MODEL, "layers": options.layers}
+    fit_teacher(lessons, word_list(), output, device=options.device, **shape)
 
 
 def label(arguments: list[str]) -> None:
     description = "Segment and tag plain text with a teacher. Run it again to resume."
     parser = make_parser("label", description)
-    parser.add_argument("texts", nargs="+", type=Path, metavar="TEXT")
+    parser.add_argument("texts", nargs="+", action=Files, metavar="TEXT")
     parser.add_argument("--teacher", required=True, type=Path, help="made by seg teach")
     parser.add_argument("-o", "--output", required=True, type=Path, metavar="FOLDER")
     options = parser.parse_intermixed_args(arguments)
     with needing("teacher"):
-        from seg.train.recipe.sources import derive_default
+        from seg.train.recipe.standards import derive_default
         from seg.train.teacher.label import label_files
 
-    label_files(options.teacher, options.texts, options.output, encoding=options.encoding)
+    label_files(
+        options.teacher, list(map(Path, options.texts)), options.output, encoding=options.encoding
+    )
     derive_default(options.output)

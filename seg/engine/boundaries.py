@@ -1,18 +1,29 @@
 """Between the gaps of a piece and the labels of the cutting network's rows."""
 
 from seg.model.labels import B, S
-from seg.workspace.gaps import is_cut, is_open
+from seg.model.rows import BETWEEN_WINDOWS
+from seg.native.kernel import helper
+from seg.workspace.gaps import CUT, is_cut, is_open
 from seg.workspace.piece import Piece
 from seg.workspace.stage import stage
 
+LAYOUT = "cutting.rows cutting.steps cutting.breaks"
 
-@stage(reads="gaps cutting.rows cutting.steps", writes="cutting.constraints cutting.decoded")
-def constrain(piece: Piece) -> None:
-    """A row's constraint is the kind of the gap before it."""
-    run = piece.cutting
+
+@helper
+def copy_constraints(piece: Piece) -> None:
+    """A row's constraint is the kind of the gap before it. A window's ends are always cuts."""
+    run, was_between = piece.cutting, True
     for row in range(run.rows):
-        run.constraints[row] = piece.gaps[run.steps[row]]
-    run.decoded = 0
+        is_between = run.breaks[row] == BETWEEN_WINDOWS
+        run.constraints[row] = CUT if was_between | is_between else piece.gaps[run.steps[row]]
+        was_between = is_between
+
+
+@stage(reads=f"gaps {LAYOUT}", writes="cutting.constraints cutting.decoded")
+def constrain(piece: Piece) -> None:
+    copy_constraints(piece)
+    piece.cutting.decoded = 0
 
 
 @stage(reads="steps.count gaps cutting.rows cutting.steps cutting.labels", writes="boundaries")

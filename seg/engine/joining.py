@@ -9,6 +9,7 @@ from seg.engine.lattice import NONE
 from seg.engine.routes import Counts
 from seg.lexicon.trie import IN_JIEBA, ROOT, descend, is_word, strength_of
 from seg.native.kernel import helper
+from seg.text.characters import DIGIT
 from seg.workspace.gaps import CUT
 from seg.workspace.piece import Piece
 from seg.workspace.stage import stage
@@ -31,6 +32,9 @@ def _log_count(piece: Piece, counts: Counts, first: int, end: int) -> float:
 def _gain(piece: Piece, counts: Counts, index: int, log_total: float) -> float:
     """How much more probable the match is than its parts; 0 if a user or a rule parted them."""
     first = piece.matches.starts[index]
+    # A lone character after a number belongs with that: 28日/电 has no 日电.
+    if first and piece.steps.kinds[first - 1] == DIGIT and piece.boundaries[first + 1]:
+        return 0.0
     gain = math.log(counts.lexicon.counts[piece.matches.slots[index]]) - log_total
     end = first + piece.matches.lengths[index]
     for gap in range(first + 1, end + 1):

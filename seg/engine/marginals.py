@@ -10,6 +10,7 @@ from seg.engine.viterbi import IMPOSSIBLE
 from seg.model.labels import POSITIONS, B, E, M, S
 from seg.native.kernel import helper
 from seg.native.struct import Floats, Struct
+from seg.workspace.gaps import CUT
 from seg.workspace.piece import Piece
 from seg.workspace.stage import stage
 
@@ -18,12 +19,15 @@ _FLOOR = -120.0  # no legal score counts as further below the best, so that no s
 
 class Odds(Struct):
     head: Head
+    unit: int  # the score that counts as one log odds
     moves: Floats  # (from, to) the exponentials of the head's
 
 
-def make_odds(head: Head) -> Odds:
-    weights = np.exp(np.maximum((head.moves - head.moves.max()) / GATE_ONE, _FLOOR))
-    return Odds(head=head, moves=weights * (head.moves > IMPOSSIBLE))
+def make_odds(head: Head, passes: int) -> Odds:
+    """The scores are the sum of so many passes' log odds, and their mean is what counts."""
+    unit = GATE_ONE * passes
+    moves = np.exp(np.maximum((head.moves - head.moves.max()) / unit, _FLOOR))
+    return Odds(head=head, unit=unit, moves=moves * (head.moves > IMPOSSIBLE))
 
 
 @helper
@@ -50,7 +54,7 @@ def _sum_paths(piece: Piece, odds: Odds) -> None:
         for label in range(POSITIONS):
             top = max(top, run.scores[at + label] + penalties[allowed + label])
         for label in range(POSITIONS):
-            below = max((run.scores[at + label] - top) / GATE_ONE, _FLOOR)
+            below = max((run.scores[at + label] - top) / odds.unit, _FLOOR)
             weights[at + label] = 0.0 if penalties[allowed + label] else math.exp(below)
         b, m, e, s = forward[at + B], forward[at + M], forward[at + E], forward[at + S]
         _store_scaled(
@@ -98,8 +102,8 @@ def weigh_chances(piece: Piece, odds: Odds) -> None:
     last = S
     for row in range(run.rows):
         step, at = run.steps[row], POSITIONS * row
-        ends = piece.boundaries[step + 1]
-        if piece.boundaries[step]:
+        ends = row + 1 == run.rows or _begins(piece, row + 1)
+        if _begins(piece, row):
             last = S if ends else B
             piece.chances[step] = label_chance(piece, row, last)
         else:
@@ -107,3 +111,9 @@ def weigh_chances(piece: Piece, odds: Odds) -> None:
             stops = odds.moves[4 * last + E] * weights[at + E] * backward[at + E]
             last = E if ends else M
             piece.chances[step] = (stops if ends else goes_on) / (stops + goes_on)
+
+
+@helper
+def _begins(piece: Piece, row: int) -> bool:
+    run = piece.cutting
+    return bool(piece.boundaries[run.steps[row]]) or run.constraints[row] == CUT

@@ -6,6 +6,7 @@ from seg.engine.vectors import (
     add_row,
     append_features,
     copy_bytes,
+    copy_features,
     gate_sums,
     project,
     reset_cells,
@@ -13,9 +14,8 @@ from seg.engine.vectors import (
     step_cells,
 )
 from seg.lexicon.hashing import prefetch
-from seg.model.rows import copy_features
 from seg.native.struct import Bytes, Int8s, Int16s, Int32s, Int64s, Struct
-from seg.workspace.piece import FEATURES, STEPS, Run
+from seg.workspace.piece import FEATURES, STEPS, Piece, Run
 from seg.workspace.stage import stage
 
 
@@ -27,7 +27,6 @@ class Network(Struct):
     lookups: int
     small_lookups: int  # the first columns of ids, which index `gate_rows`
     input_size: int  # the bytes of the other columns' vectors, and of the features
-    features_in: int
     origins: Int64s  # (lookups) where each column's table starts
     widths: Int64s  # (lookups) the size of a row of it
     gate_rows: Int16s  # rows of (2, blocks, GATES): embeddings times input weights
@@ -49,7 +48,7 @@ class Head(Struct):
     penalties: Int64s  # (constraints, labels) 0 or IMPOSSIBLE
 
 
-@stage(reads="rows ids features", writes="inputs")
+@stage(reads="rows ids", writes="inputs")
 def embed(run: Run, network: Network) -> None:
     """Gather each row's 7-bit inputs into one run of bytes."""
     ids, lookups, size, at = run.ids, network.lookups, network.input_size, 0
@@ -65,8 +64,6 @@ def embed(run: Run, network: Network) -> None:
                 start = origin + ids[row * lookups + column] * width
                 copy_bytes(run.inputs, row * size + at, network.vectors, start, width)
             at += width
-    for row in range(run.rows * network.features_in):
-        copy_features(run.inputs, row * size + at, run.features, row * FEATURES)
 
 
 @stage(reads="rows breaks ids inputs", writes="states", scratch="cells layers")
@@ -118,14 +115,27 @@ def run_lstm(run: Run, network: Network) -> None:
         inputs, input_at, input_size, small_lookups = outputs, output_at, row_size, 0
 
 
-@stage(reads="rows features", updates="states", writes="scores")
+@stage(reads="features cutting.rows cutting.steps", updates="cutting.inputs")
+def join_features_to_inputs(piece: Piece, network: Network) -> None:
+    run, size = piece.cutting, network.input_size
+    for row in range(run.rows):
+        source = run.steps[row] * FEATURES
+        copy_features(run.inputs, (row + 1) * size - FEATURES, piece.features, source)
+
+
+@stage(reads="features cutting.rows cutting.steps", updates="cutting.states")
+def join_features_to_states(piece: Piece, head: Head) -> None:
+    run = piece.cutting
+    for row in range(run.rows):
+        source = run.steps[row] * FEATURES
+        append_features(run.states, (row + 1) * head.width - UNITS, piece.features, source)
+
+
+@stage(reads="rows states", writes="scores")
 def score(run: Run, head: Head) -> None:
-    """Join the features to the states, and give each row a score for each label."""
     width, labels = head.width, head.labels
     size = width if head.features_out else width - UNITS
     for row in range(run.rows):
-        if head.features_out:
-            append_features(run.states, (row + 1) * width - UNITS, run.features, row * FEATURES)
         for label in range(0, labels, 4):
             project(
                 run.scores, row * labels + label, head.biases, label, head.weights, label * width,

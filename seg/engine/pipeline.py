@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -107,8 +108,7 @@ class Pipeline:
 
     def each(self, text: str) -> Iterator[Any]:
         results = self.short(text)
-        for block in self.blocks(text) if results is None else (results,):
-            yield from block
+        yield from chain.from_iterable(self.blocks(text)) if results is None else results
 
     def blocks(self, text: str) -> Iterator[list[Any]]:
         """Yield the results a block at a time, so that a long text's need not all be in memory."""

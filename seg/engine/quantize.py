@@ -15,7 +15,7 @@ from seg.native.struct import aligned, aligned_zeros
 
 _MAX_SHIFT = 12
 # So few multiplications that BLAS starts no threads, which crawl on a busy machine.
-_SMALL_PRODUCT, _PRODUCTS_AT_ONCE = 1 << 17, 16
+_SMALL_PRODUCT = 1 << 17
 
 
 def round_up(size: int, multiple: int) -> int:
@@ -38,14 +38,14 @@ def fixed(array: np.ndarray, one: float, dtype: type[np.signedinteger]) -> np.nd
 
 def multiply(embeddings: np.ndarray, weights: np.ndarray, table: np.ndarray) -> None:
     """Fill a table with embeddings @ weights.T in Q10. In doubles, every CPU rounds it alike."""
-    table = table.reshape(len(embeddings), -1)
-    columns = np.ascontiguousarray(weights.T, np.float64) * GATE_ONE
-    rows = max(_SMALL_PRODUCT // columns.size, 1)
-    for start in range(0, len(embeddings), rows * _PRODUCTS_AT_ONCE):
-        some = embeddings[start : start + rows * _PRODUCTS_AT_ONCE]
-        stack = pad(some, round_up(len(some), rows), 0).reshape(-1, rows, len(columns))
-        product = (stack.astype(np.float64) @ columns).reshape(-1, len(weights))[: len(some)]
-        table[start : start + len(some)] = np.rint(product, product).clip(-32767, 32767, product)
+    table = table.reshape(len(embeddings), -1, UNITS)
+    tiles = weights.reshape(-1, UNITS, weights.shape[1]).transpose(0, 2, 1) * np.float64(GATE_ONE)
+    tiles = np.ascontiguousarray(tiles)  # (tiles, width, UNITS)
+    rows = max(_SMALL_PRODUCT // tiles[0].size, 1)
+    for start in range(0, len(embeddings), rows):
+        product = embeddings[start : start + rows].astype(np.float64) @ tiles
+        np.rint(product, product).clip(-32767, 32767, product)
+        table[start : start + rows] = product.transpose(1, 0, 2)
 
 
 def state_width(architecture: Architecture) -> int:
@@ -130,7 +130,6 @@ def make_network(architecture: Architecture, arrays: Arrays) -> Network:
         lookups=len(columns),
         small_lookups=small,
         input_size=input_size,
-        features_in=architecture.features_in,
         origins=np.array(origins, np.int64),
         widths=np.array([8 * hidden] * small + [w.shape[1] for w in scaled], np.int64),
         gate_rows=gate_rows,

@@ -21,6 +21,7 @@ from seg.native.cpython import (
     new_number,
     new_string,
     new_tuple,
+    prefetch_object,
 )
 from seg.native.emitter import Emitter
 from seg.native.kernel import helper, primitive
@@ -95,6 +96,8 @@ def result_list(
             key = codes[start] + 1 | second << 21 | (codes[last] + 1) * (last > start + 1) << 42
             keys[place] = key if HAS_GIL and last - start < _LONGEST_CACHED else -1
             prefetch(cache, _slot(keys[place]))
+        for place in range(size):
+            prefetch_object(cache[_slot(keys[place]) + 1])
         for place in range(size):
             word, key, slot = batch + place, keys[place], _slot(keys[place])
             item = cache[slot + 1]

@@ -6,12 +6,14 @@ ends. It is accepted if that is within the tolerance for each gap inside it.
 
 import math
 
+from seg.engine.boundaries import LAYOUT, copy_constraints
 from seg.engine.network import Head
 from seg.engine.viterbi import IMPOSSIBLE, extend, fill_backward
 from seg.formats.limits import MAX_CUT
 from seg.lexicon.trie import Trie
 from seg.lexicon.user_matches import COMPETES, DELETED, FORCED, SPLIT, has
 from seg.model.labels import POSITIONS, B, E, S
+from seg.model.rows import has_row
 from seg.native.kernel import helper
 from seg.native.struct import Int64s, Struct
 from seg.workspace.gaps import BOUND, CUT, FREE, GLUE, JOIN
@@ -22,7 +24,7 @@ NOT_WEIGHED, ACCEPTED, TOO_COSTLY, OVERLAPPED = range(4)  # `piece.verdicts.outc
 
 _PLAIN_COUNT = 100  # counts above this raise the tolerance
 _RAISE_PER_DECADE, _MAX_RAISE = 0.125, 0.5
-_PATHS = "cutting.rows cutting.steps cutting.scores cutting.forward"
+_PATHS = f"{LAYOUT} cutting.scores cutting.forward"
 
 
 class Weighing(Struct):
@@ -67,6 +69,13 @@ def _is_opposed(piece: Piece, gap: int) -> bool:
 
 
 @helper
+def _is_read(piece: Piece, first: int, end: int) -> bool:
+    """Say whether one window holds it. If none does, the first pass found cuts at both ends."""
+    has_ends = has_row(piece, first) and has_row(piece, end - 1)
+    return has_ends and piece.rows[end - 1] - piece.rows[first] == end - 1 - first
+
+
+@helper
 def _is_taken(piece: Piece, first: int, end: int) -> bool:
     """No word accepted so far is shorter, so any that overlaps holds one of the ends."""
     return bool(piece.contest.taken[first] | piece.contest.taken[end - 1])
@@ -100,7 +109,9 @@ def accept(piece: Piece, weighing: Weighing) -> None:
             elif _is_taken(piece, first, end) or max(gaps[first], gaps[end]) >= BOUND:
                 outcomes[index] = OVERLAPPED
             else:
-                if _is_opposed(piece, first) or _is_opposed(piece, end):
+                if (_is_opposed(piece, first) or _is_opposed(piece, end)) and _is_read(
+                    piece, first, end
+                ):
                     if not has_backward:
                         fill_backward(piece.cutting, weighing.head)
                     cost, has_backward = _cost(piece, weighing.head, first, length), True
@@ -128,6 +139,8 @@ def accept(piece: Piece, weighing: Weighing) -> None:
     for winner in range(winners):
         index = piece.contest.winners[winner]
         _bind(piece, matches.starts[index], matches.starts[index] + matches.lengths[index])
+    if winners:
+        copy_constraints(piece)
 
 
 @helper
@@ -143,8 +156,6 @@ def _bind(piece: Piece, first: int, end: int) -> None:
     for gap in range(first, end + 1):
         is_end = gap == first or gap == end
         piece.gaps[gap] = CUT if is_end else max(piece.gaps[gap], BOUND)
-        if gap < piece.steps.count:
-            run.constraints[piece.rows[gap]] = piece.gaps[gap]
         if piece.boundaries[gap] != is_end:
             run.decoded = 0
 

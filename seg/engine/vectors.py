@@ -118,6 +118,11 @@ def copy_bytes(emit: Emitter, target: Any, at: Any, source: Any, source_at: Any,
 
 
 @primitive
+def copy_features(emit: Emitter, target: Any, at: Any, features: Any, source_at: Any) -> None:
+    target.store(at, features.load(source_at, FEATURES))
+
+
+@primitive
 def append_features(emit: Emitter, states: Any, state_at: Any, features: Any, at: Any) -> None:
     """Store a step's features as a block of Q15 states."""
     values = features.load(at, FEATURES).resize(16) << 8

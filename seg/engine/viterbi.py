@@ -13,6 +13,7 @@ from seg.workspace.piece import Run
 from seg.workspace.stage import stage
 
 IMPOSSIBLE = -(1 << 44)
+_LABEL_BITS = 6
 
 
 @primitive
@@ -31,6 +32,23 @@ def _extend_four(
 
     (best,) = emit.loop(labels, 4, [emit.constant(64, [-(1 << 62)] * 4)], from_four)
     paths.store(at, best + (scores.load(score_at, 4).resize(64) + penalties.load(penalty_at, 4)))
+
+
+@primitive
+def best_label(emit: Emitter, scores: Any, at: Any, more: Any, more_at: Any, labels: Any) -> Any:
+    """Return the first label with the highest sum of two rows."""
+    builder = emit.builder
+
+    def next_four(first: Any, best: list[Lanes]) -> list[Lanes]:
+        sums = scores.load(builder.add(at, first), 4).resize(64)
+        sums += more.load(builder.add(more_at, first), 4)
+        numbers = emit.broadcast(first, 4) + emit.constant(64, range(4))
+        return [best[0].maximum((sums << _LABEL_BITS) - numbers)]
+
+    (best,) = emit.loop(labels, 4, [emit.constant(64, [-(1 << 62)] * 4)], next_four)
+    best = best[:2].maximum(best[2:])
+    highest = best[:1].maximum(best[1:]).scalar()
+    return builder.and_(builder.neg(highest), emit.word((1 << _LABEL_BITS) - 1))
 
 
 @helper
@@ -66,12 +84,9 @@ def viterbi(run: Run, head: Head) -> None:
         extend(forward, at + labels, forward, at, moves, run, head, row, run.constraints[row])
     following, row = head.outside, run.rows
     while row:
-        best, highest = 0, -(1 << 62)
-        for label in range(labels):
-            total = forward[row * labels + label] + head.moves_back[following * labels + label]
-            best, highest = (label if total > highest else best), max(total, highest)
+        following = best_label(forward, row * labels, head.moves_back, following * labels, labels)
         row -= 1
-        run.labels[row] = following = best
+        run.labels[row] = following
 
 
 @helper

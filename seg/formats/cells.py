@@ -50,6 +50,7 @@ _ORDINAL = re.compile(r"[(（]?(\d{1,9})[.、)）:：．]?")
 
 
 def read_number(cell: str, decimal_mark: str = ".") -> int | float | None:
+    cell = cell.replace("．", ".")
     if not cell or not _NUMBERS[decimal_mark].fullmatch(cell):
         return None
     digits = re.sub(r"[,，'\s]" if decimal_mark == "." else r"[.'\s]", "", cell).replace(",", ".")
@@ -57,7 +58,7 @@ def read_number(cell: str, decimal_mark: str = ".") -> int | float | None:
 
 
 def is_number(cell: str) -> bool:
-    return bool(cell) and any(pattern.fullmatch(cell) for pattern in _NUMBERS.values())
+    return bool(cell) and any(p.fullmatch(cell.replace("．", ".")) for p in _NUMBERS.values())
 
 
 def read_ordinal(cell: str) -> int | None:

@@ -19,19 +19,24 @@ from seg.support.outputs import write_bytes
 Arrays = dict[str, np.ndarray]
 MAX_FILE_SIZE = 2**31
 _MAX_HEADER_SIZE = 100_000_000  # safetensors' own limit
-_DTYPES = {"I64": "<i8", "I32": "<i4", "U32": "<u4", "U16": "<u2", "U8": "u1", "I8": "i1",
-           "F32": "<f4", "F16": "<f2"}  # fmt: skip
+_DTYPES = {"I64": "<i8", "I32": "<i4", "U32": "<u4", "U16": "<u2", "I16": "<i2", "U8": "u1",
+           "I8": "i1", "F32": "<f4", "F16": "<f2"}  # fmt: skip
 
 
 def write_container(
     path: StrPath, kind: str, version: int, description: dict[str, Any], arrays: Arrays
 ) -> None:
-    from safetensors.numpy import save
-
     arrays = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
     text = json.dumps({"format": kind, "version": version, **description})
     arrays["checksum"] = np.array([_checksum(text, arrays)], np.uint32)
-    write_bytes(path, save(arrays, {"seg": text}))
+    header: dict[str, Any] = {"__metadata__": {"seg": text}}
+    codes, start = {np.dtype(dtype): code for code, dtype in _DTYPES.items()}, 0
+    for name, array in arrays.items():
+        span = [start, start := start + array.nbytes]
+        header[name] = {"dtype": codes[array.dtype], "shape": array.shape, "data_offsets": span}
+    encoded = json.dumps(header).encode()
+    parts = [len(encoded).to_bytes(8, "little"), encoded, *(a.tobytes() for a in arrays.values())]
+    write_bytes(path, b"".join(parts))
 
 
 def read_container(path: StrPath, kind: str, version: int) -> tuple[dict[str, Any], Arrays]:

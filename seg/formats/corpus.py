@@ -37,7 +37,7 @@ class Sentence(NamedTuple):
     tags: list[str] | None = None
 
 
-class _LineError(Exception):
+class LineError(Exception):
     def __init__(self, line: int, cause: str) -> None:
         super().__init__(f"line {line}: {cause}")
 
@@ -68,7 +68,7 @@ def read_corpus(
             for _, sentence in _checked(rows) if check else rows:
                 empty = False
                 yield sentence
-        except _LineError as error:
+        except LineError as error:
             raise InputError(f"{file}, {error}") from None
     if empty:
         raise InputError(f"{path}, line 1: the corpus is empty")
@@ -112,10 +112,10 @@ def _checked(rows: Rows) -> Rows:
     advice = "put spaces between the words"
     for line, sentence in rows:
         if len(sentence.words) == 1 and _CLAUSE_INSIDE.search(sentence.words[0]):
-            raise _LineError(line, f"{sentence.words[0][:20]!r} is not segmented; {advice}")
+            raise LineError(line, f"{sentence.words[0][:20]!r} is not segmented; {advice}")
         if len(longest := max(sentence.words, key=len)) > _MAX_WORD_LENGTH:
             if count_han(longest) > _MAX_WORD_LENGTH:
-                raise _LineError(line, f"{longest[:20]!r}... is not segmented; {advice}")
+                raise LineError(line, f"{longest[:20]!r}... is not segmented; {advice}")
         if words < 10_000:
             first = first or line
             characters += count_han("".join(sentence.words))
@@ -123,7 +123,7 @@ def _checked(rows: Rows) -> Rows:
         yield line, sentence
     if characters > _UNSEGMENTED_MEAN * words:
         mean = f"{characters / words:.0f} characters"
-        raise _LineError(first, f"the text is not segmented (words average {mean}); {advice}")
+        raise LineError(first, f"the text is not segmented (words average {mean}); {advice}")
 
 
 def _tokens(line: str, delimiter: str) -> list[str]:
@@ -157,7 +157,7 @@ def _read_tagged(lines: list[str]) -> Rows:
                 if match := tagged.fullmatch(token):
                     word, tag = match.group(1, 2)
                 elif has_han(token):
-                    raise _LineError(number, f"{token!r} is not word{mark}tag, as the others are")
+                    raise LineError(number, f"{token!r} is not word{mark}tag, as the others are")
                 else:  # the first part of a word with a space in it
                     word, tag = token, "x"
             for part in word.split():  # a space is written with a tag too
@@ -177,7 +177,7 @@ def _read_column(lines: list[str]) -> Rows:
     for number, line in enumerate([*lines, ""], 1):
         if line.strip():
             if not (row := _WORD_ROW.fullmatch(line.strip())):
-                raise _LineError(number, f"{line[:20]!r} is not one word and perhaps its tag")
+                raise LineError(number, f"{line[:20]!r} is not one word and perhaps its tag")
             words.append(row[1])
             tags += filter(None, [row[2]])
         if not line.strip() or (len(words) > _LONG_SENTENCE and words[-1] in "。！？"):
@@ -194,10 +194,10 @@ def _read_records(lines: list[str]) -> Rows:
             pairs = [(part, t.get("tag")) for t in tokens for part in t["word"].split()]
             text = "".join(record.get("text", "").split())
         except (ValueError, LookupError, TypeError, AttributeError) as error:
-            raise _LineError(number, f"not a JSON object with tokens ({error!r})") from None
+            raise LineError(number, f"not a JSON object with tokens ({error!r})") from None
         words, tags = [word for word, _ in pairs], [tag or "" for _, tag in pairs]
         if text and text != "".join(words):
-            raise _LineError(number, "its tokens do not join to its text")
+            raise LineError(number, "its tokens do not join to its text")
         yield number, Sentence(words, tags if all(tags) else None)
 
 
@@ -207,16 +207,16 @@ def _read_bmes(lines: list[str]) -> Rows:
     for number, line in enumerate([*lines, ""], 1):
         if not line.strip():
             if open_word:
-                raise _LineError(number - 1, f"the word {words[-1]!r} has no E to end it")
+                raise LineError(number - 1, f"the word {words[-1]!r} has no E to end it")
             yield number - 1, Sentence(words)
             words = []
             continue
         if not (row := _CHARACTER_ROW.fullmatch(line)):
-            raise _LineError(number, f"{line[:20]!r} is not one character and a B, M, E or S tag")
+            raise LineError(number, f"{line[:20]!r} is not one character and a B, M, E or S tag")
         character, tag = row[1], row[2].upper()
         if open_word != (tag in "MIE"):
             state = "inside" if open_word else "outside"
-            raise _LineError(number, f"the tag {tag} cannot come {state} a word")
+            raise LineError(number, f"the tag {tag} cannot come {state} a word")
         words.append(words.pop() + character if open_word else character)
         open_word = tag in "BMI"
 
@@ -230,7 +230,7 @@ def _read_conllu(lines: list[str]) -> Rows:
             words, tags = [], []
         elif not line.startswith("#"):
             if not (row := _CONLLU_ROW.fullmatch(line.rstrip())):
-                raise _LineError(
+                raise LineError(
                     number, "a CoNLL-U row needs an id and nine more tab-separated fields"
                 )
             if not row[1]:  # ranges and empty nodes are not words

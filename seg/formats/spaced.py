@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from seg.formats import cells
-from seg.formats.cells import BLANKS, is_number, known_tag, most
+from seg.formats.cells import BLANKS, KNOWN_TAGS, is_number, known_tag, most
 from seg.formats.columns import header_places, left_out, wordiness
 from seg.formats.rows import TITLE_LINES, Line, Row, split_cells
 from seg.support.han import has_han
@@ -100,6 +100,9 @@ class Spaced:
             cells.read_number(number, self.decimal_mark),
             known_tag(tag) or tag or None,
         )
+        if len(body) > 2 and (end := _end_of_columns(body)):
+            row = self.read(" ".join(body[:end]))
+            return row._replace(note=_two_ways(text, row.word, " ".join(body)))
         if len(body) > 1 and not number:
             return self._with_number_inside(text, body, row)
         share = self.counted if number else self.tagged
@@ -141,6 +144,15 @@ class Spaced:
         tag = next(filter(None, map(cells.read_tag, others)), None)
         is_zero_count = self.with_tags and number == 0  # in a table, that means "not counted"
         return Row(word, None if is_zero_count else number, tag, cuts, "" if cuts else note)
+
+
+def _end_of_columns(tokens: list[str]) -> int:
+    """Return where a remark begins, after a # or after a count and a tag; or else 0."""
+    for place, token in enumerate(tokens[1:], 1):
+        has_both = place > 2 and is_number(tokens[place - 2]) and tokens[place - 1] in KNOWN_TAGS
+        if has_both or token in ("#", "//") or (token[0] == "#" and is_number(tokens[place - 1])):
+            return place
+    return 0
 
 
 def _two_ways(text: str, word: str, other: str) -> str:

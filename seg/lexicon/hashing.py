@@ -45,9 +45,7 @@ def _lowest_bit(emit: Emitter, bits: Any) -> Any:
 @primitive
 def prefetch(emit: Emitter, array: Any, index: Any) -> None:
     """Start loading a cache line, so that it is there when it is needed."""
-    read, keep, data = map(emit.ir.IntType(32), (0, 3, 1))
-    line = emit.builder.bitcast(array.pointer(index, 1), emit.ir.IntType(8).as_pointer())
-    emit.call("llvm.prefetch.p0", emit.ir.VoidType(), line, read, keep, data)
+    emit.prefetch(array.pointer(index, 1))
 
 
 @primitive
@@ -64,7 +62,12 @@ def acquire(emit: Emitter) -> None:
 @helper
 def find(slots: Int64s, key: int, value_bits: int) -> tuple[int, int]:
     """Return the key's slot and value or, if it is absent, the slot that it would take and 0."""
-    first = home(key, len(slots))
+    return find_from(slots, home(key, len(slots)), key, value_bits)
+
+
+@helper
+def find_from(slots: Int64s, first: int, key: int, value_bits: int) -> tuple[int, int]:
+    """`find`, given the key's home."""
     # A hit and a miss take the same path, so there is no branch to mispredict.
     stops = _probe(slots, first, key, value_bits)
     while not stops:
@@ -77,14 +80,19 @@ def find(slots: Int64s, key: int, value_bits: int) -> tuple[int, int]:
 
 def build_table(keys: Int64s, value_bits: int) -> Int64s:
     """Return a table in which distinct, positive keys have the values 1, 2, 3 and so on."""
-    slots = empty_table(len(keys))
-    contents = keys << value_bits | np.arange(1, len(keys) + 1)
-    homes = home(keys, len(slots))
-    waiting = np.sort(homes << 32 | np.arange(len(keys)))
-    ranks = np.arange(len(keys))
+    slots, ranks = empty_table(len(keys)), np.arange(len(keys), dtype=np.int32)
+    # In place where possible: freed memory stays with the process, and this runs at every start.
+    places = home(keys, len(slots)) << 32
+    places |= ranks
+    places.sort()
+    order = places.astype(np.int32)
+    contents = keys[order] << value_bits
+    contents += order + 1
     # Each key takes the first free slot at or after its home.
-    places = np.maximum.accumulate((waiting >> 32) - ranks) + ranks
-    contents = contents[waiting & 0xFFFFFFFF]
+    places >>= 32
+    places -= ranks
+    np.maximum.accumulate(places, out=places)
+    places += ranks
     fitting = np.searchsorted(places, len(slots))
     slots[places[:fitting]] = contents[:fitting]
     if fitting < len(keys):

@@ -28,15 +28,17 @@ from seg.lexicon.trie import (
     insert,
     trie_over,
 )
-from seg.native.struct import Bytes, Int32s, aligned
+from seg.native.struct import Bytes, Int32s, UInt32s, aligned
 from seg.support.errors import InputError
 from seg.support.files import PACKAGE
+from seg.support.lock import LOCK
 from seg.text.characters import character_table
 
 FORMAT, VERSION = "seg lexicon", 1
 DICTIONARY_NAME = "dict.txt"
 TRIE_NAME = "lexicon/trie.safetensors"
-EDITIONS_NAME = "lexicon/editions.safetensors"
+# Most programs need neither of these, so they load late.
+COUNTS_NAME, EDITIONS_NAME = "lexicon/counts.safetensors", "lexicon/editions.safetensors"
 FIRST_EDITION = "0.1.0"  # that of models in format 1, which name none
 EDITION_BITS = STRENGTH | WORD | PREFIX | MIXED  # all that the features read of a node
 
@@ -54,13 +56,20 @@ class Lexicon:
         rows: Callable[[], Iterable[_Row]],
         edition: str = "",
         earlier: Callable[[], Mapping[str, Bytes]] = dict,
+        counts: Callable[[], UInt32s] | None = None,
     ) -> None:
-        """`earlier` gives each earlier edition's EDITION_BITS, by slot."""
+        """`earlier` gives each earlier edition's EDITION_BITS, by slot; `counts`, the trie's."""
         self.trie, self.total, self.edition, self.earlier = trie, total, edition, earlier
         self.entries: Callable[[], Entries] = cache(lambda: {w: (n, tag) for w, n, tag in rows()})
         self._row_hashes = cache(lambda: np.sort(np.fromiter(map(hash, rows()), np.int64)).data)
         self.prefixes = cache(lambda: prefixes_of(self.entries()))
-        self._tries = {edition: trie}
+        self._tries, self._read_counts = {edition: trie}, counts
+
+    def load_counts(self) -> None:
+        """Call this before any kernel reads `trie.counts`."""
+        with LOCK:
+            if self._read_counts:
+                self.trie.counts, self._read_counts = self._read_counts(), None
 
     def as_of(self, edition: str) -> Trie:
         """Return the trie as a model that was trained with that edition must see it."""
@@ -74,7 +83,7 @@ class Lexicon:
             slots = aligned(trie.slots, np.int64)
             slots &= ~EDITION_BITS
             slots |= bits
-            self._tries[edition] = trie_over(trie.characters, slots, trie.counts, trie.longest)
+            self._tries[edition] = trie_over(trie.characters, slots, trie.longest)
         return self._tries[edition]
 
     def count(self, word: str) -> int:
@@ -82,6 +91,8 @@ class Lexicon:
         return self.counts([word])[0]
 
     def counts(self, words: list[str]) -> list[int]:
+        if self._read_counts:
+            self.load_counts()
         return counts_of.native(self.trie.address, words)
 
     def has_row(self, row: _Row) -> bool:
@@ -112,31 +123,32 @@ def save_trie(
     trie: Trie, total: int, folding: tuple[str, str], edition: str, earlier: Arrays, folder: Path
 ) -> None:
     description = {"total": total, "longest": trie.longest, "folding": folding, "edition": edition}
-    arrays: Arrays = {"slots": trie.slots, "counts": trie.counts}
-    write_container(folder / TRIE_NAME, FORMAT, VERSION, description, arrays)
-    write_container(folder / EDITIONS_NAME, FORMAT, VERSION, {"edition": edition}, earlier)
+    write_container(folder / TRIE_NAME, FORMAT, VERSION, description, {"slots": trie.slots})
+    for name, arrays in ((COUNTS_NAME, {"counts": trie.counts}), (EDITIONS_NAME, earlier)):
+        write_container(folder / name, FORMAT, VERSION, {"edition": edition}, arrays)
 
 
 def load_lexicon(folder: Path) -> Lexicon:
     """Read the lexicon that a recipe wrote in a folder laid out like the package."""
     description, arrays = read_container(folder / TRIE_NAME, FORMAT, VERSION)
     characters = character_table(*description["folding"])
-    trie = trie_over(characters, arrays["slots"], arrays["counts"], description["longest"])
-    edition = description.get("edition", FIRST_EDITION)
+    trie = trie_over(characters, arrays["slots"], description["longest"])
+    edition = description["edition"]
 
     def rows() -> Iterator[_Row]:
         with (folder / DICTIONARY_NAME).open(encoding="utf-8") as lines:
             for word, count, tag in map(str.split, lines):
                 yield word, int(count), sys.intern(tag)
 
-    def earlier() -> Arrays:
-        if edition == FIRST_EDITION:
-            return {}
-        later, bits = read_container(folder / EDITIONS_NAME, FORMAT, VERSION)
+    def late(name: str) -> Arrays:
+        later, arrays = read_container(folder / name, FORMAT, VERSION)
         check_edition(later["edition"], edition)
-        return bits
+        return arrays
 
-    return Lexicon(trie, description["total"], rows, edition, earlier)
+    return Lexicon(
+        trie, description["total"], rows, edition, lambda: late(EDITIONS_NAME),
+        lambda: late(COUNTS_NAME)["counts"],
+    )  # fmt: skip
 
 
 def check_edition(found: str, loaded: str) -> None:

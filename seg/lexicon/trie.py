@@ -22,7 +22,7 @@ from seg.native.cpython import (
 )
 from seg.native.kernel import helper, kernel
 from seg.native.struct import Bytes, Int32s, Int64s, Struct, UInt32s, lazy_zeros
-from seg.text.characters import character_table, folded
+from seg.text.characters import folded, folds
 
 # A node's value.
 VALUE_BITS = 15
@@ -31,6 +31,7 @@ WORD = 1 << 4
 PREFIX = 1 << 5
 MIXED = 1 << 6  # a lexicon word that is not all Han
 _LABEL_SHIFT = 7  # above that, the lexicon's tag class or the kind of a user's entry
+TAG_CLASSES = 128
 IN_JIEBA = 1 << 14  # a lexicon word that jieba's dictionary has
 
 ROOT = -1
@@ -59,6 +60,11 @@ def label_of(value: Any) -> Any:
     return value >> _LABEL_SHIFT
 
 
+@helper
+def tag_class_of(value: int) -> int:
+    return label_of(value) & (TAG_CLASSES - 1)
+
+
 def make_value(strength: int, label: int = 0, mixed: bool = False) -> int:
     return label << _LABEL_SHIFT | MIXED * mixed | strength
 
@@ -79,29 +85,32 @@ class Trie(Struct):
 
 
 def empty_trie(characters: Int32s, nodes: int, is_user: bool = False) -> Trie:
-    slots = empty_table(nodes)
-    return trie_over(characters, slots, np.zeros(len(slots), np.uint32), 0, is_user)
+    trie = trie_over(characters, empty_table(nodes), 0, is_user)
+    trie.counts = np.zeros(len(trie.slots), np.uint32)
+    return trie
 
 
-def trie_over(
-    characters: Int32s, slots: Int64s, counts: UInt32s, longest: int, is_user: bool = False
-) -> Trie:
-    roots = lazy_zeros(len(characters), np.int64)
+def trie_over(characters: Int32s, slots: Int64s, longest: int, is_user: bool = False) -> Trie:
+    """It has no counts yet."""
+    roots, counts = lazy_zeros(len(characters), np.int64), np.zeros(0, np.uint32)
     if longest:
-        places = np.flatnonzero(slots < child_key(ROOT + 1, 0) << VALUE_BITS)
-        places = places[slots[places] != 0]
+        places = np.flatnonzero((slots > 0) & (slots < child_key(ROOT + 1, 0) << VALUE_BITS))
         letters = (slots[places] >> VALUE_BITS) - child_key(ROOT, 0)
         roots[letters] = places << VALUE_BITS | slots[places] & VALUE_MASK
     return Trie(
         characters=characters, slots=slots, counts=counts, roots=roots, nodes=0, longest=longest,
         openings=lazy_zeros(_OPENING_BYTES, np.uint8), is_user=is_user,
-        folds=characters is not character_table(),
+        folds=folds(characters),
     )  # fmt: skip
 
 
 @helper
 def child_key(parent: int, letter: int) -> int:
     return (parent + 2) << 21 | letter
+
+
+def parent_and_letter(key: Any) -> tuple[Any, Any]:
+    return (key >> 21) - 2, key & ((1 << 21) - 1)
 
 
 @helper

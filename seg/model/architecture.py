@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
 
 from seg.formats.container import Arrays
+from seg.support.errors import InputError
+from seg.support.files import StrPath
 from seg.workspace.piece import FEATURES
 
 VECTOR_ZERO, VECTOR_LEVELS = 64, 63  # a stored byte b means (b - 64) / 63 * scale
@@ -65,6 +68,16 @@ class Architecture(NamedTuple):
             floats[f"head.{name}.bias"] = (count,)
             floats[f"head.{name}.transitions"] = (count, count)
         return expected | {name: ("float32", size) for name, size in floats.items()}
+
+
+@contextmanager
+def invalid(path: StrPath, kind: str) -> Iterator[None]:
+    """Whatever goes wrong in making sense of a file's contents is the file's fault."""
+    try:
+        yield
+    except (ValueError, LookupError, TypeError, AttributeError, OverflowError) as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise InputError(f"{path}: not a valid {kind}: {cause}") from None
 
 
 def require(condition: bool, problem: str) -> None:

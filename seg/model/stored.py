@@ -17,11 +17,12 @@ from seg.model.architecture import (
     Embedding,
     Expected,
     check_arrays,
+    invalid,
     require,
 )
+from seg.model.first_pass import first_pass_arrays
 from seg.model.labels import POSITIONS
 from seg.model.symbols import check_vocabularies, vocabulary_arrays
-from seg.support.errors import InputError
 from seg.support.files import StrPath
 from seg.workspace.piece import MAX_WORD_LENGTH, PAD
 
@@ -30,10 +31,6 @@ SHIPPED_MODEL = Path(__file__).with_name("default.safetensors")
 _LIMITS = {"hidden": (1, 1024), "layers": (1, 8), "character_width": (1, 1024),
            "bigram_width": (0, 1024), "character_reach": (0, PAD - 1),
            "bigram_reach": (1, PAD - 1)}  # fmt: skip
-
-# The tag head reads four characters (before, first, last, after) and three words' lexicon
-# classes (before, this, after).
-TAGGER_CHARACTERS, TAGGER_WORDS, TAGGER_CLASSES, TAGGER_LENGTHS = 4, 3, 256, 6
 
 
 @dataclass(frozen=True)
@@ -69,6 +66,7 @@ class Shape:
 class Standard:
     units: bool  # whether jieba's rules for letters, digits and marks bind the decoder
     tolerance: float  # the most that a user word may cost for each gap inside it
+    threshold: float | None = None  # the first pass is sure from this log odds on, if there is one
 
 
 @dataclass(eq=False)
@@ -77,7 +75,6 @@ class Model:
     standards: dict[str, Standard]
     folding: tuple[str, str]  # characters, and what each folds to
     arrays: Arrays
-    tags: list[str] = field(default_factory=list)  # of the tag head, if there is one
     words: dict[str, int] = field(default_factory=dict)  # strengths that overrule the lexicon's
     provenance: dict[str, Any] = field(default_factory=dict)
     lexicon: str = FIRST_EDITION  # the edition that it was trained with
@@ -87,8 +84,7 @@ class Model:
         description = {
             "shape": asdict(self.shape),
             "standards": {name: asdict(standard) for name, standard in self.standards.items()},
-            **{name: getattr(self, name) for name in ("folding", "tags", "words", "provenance")},
-            "lexicon": self.lexicon,
+            **{name: getattr(self, name) for name in ("folding", "words", "provenance", "lexicon")},
         }
         write_container(path, FORMAT, VERSION, description, self.arrays)
 
@@ -97,8 +93,8 @@ class Model:
         check_arrays(self.arrays, self.expected_arrays())
         check_vocabularies(self.arrays)
         sources, targets = self.folding
-        strings = (sources, targets, self.lexicon, *self.tags, *self.words)
-        require(all(isinstance(s, str) for s in strings), "a word or tag is not a string")
+        strings = (sources, targets, self.lexicon, *self.words)
+        require(all(isinstance(s, str) for s in strings), "a word is not a string")
         require(len(sources) == len(targets), "the folding table is uneven")
         require(all(0 < len(w) <= MAX_WORD_LENGTH for w in self.words), "a word's length is wrong")
         require(
@@ -110,32 +106,32 @@ class Model:
             require(isinstance(standard.units, bool), "units is not true or false")
             require(math.isfinite(standard.tolerance), "a tolerance is not finite")
             require(0 <= standard.tolerance < MAX_WEIGHT, "a tolerance is out of range")
+            require(0 <= (standard.threshold or 0) < MAX_WEIGHT, "a threshold is out of range")
 
     def expected_arrays(self) -> Expected:
         vocabularies, rows = vocabulary_arrays(self.arrays)
         heads = dict.fromkeys(self.standards, POSITIONS)
+        for name, standard in self.standards.items():
+            if standard.threshold is not None:
+                vocabularies |= first_pass_arrays(self.arrays, name)
         return vocabularies | self.shape.architecture.expected_arrays(rows, heads)
 
 
 def load_model(path: StrPath) -> Model:
     """Read and check a model file. Nothing in it is ever run."""
     description, arrays = read_container(path, FORMAT, VERSION)
-    try:
+    with invalid(path, FORMAT):
         sources, targets = description["folding"]
         model = Model(
             Shape(**description["shape"]),
             {name: Standard(**fields) for name, fields in description["standards"].items()},
             (sources, targets),
             arrays,
-            list(description["tags"]),
             dict(description["words"]),
             dict(description["provenance"]),
             description["lexicon"] if description["version"] > 1 else FIRST_EDITION,
         )
         model.check()
-    except (ValueError, LookupError, TypeError, AttributeError, OverflowError) as error:
-        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
-        raise InputError(f"{path}: not a valid seg model: {cause}") from None
     return model
 
 

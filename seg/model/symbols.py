@@ -80,21 +80,18 @@ def look_up_windows(run: Run, symbols: Symbols, step_ids: Int32s, first: int, lo
 
     With reaches of 0 and 1, the row of 究 in 研究生 gets the ids of 究, 研究 and 究生.
     """
-    ids, bigrams, reach = run.ids, symbols.bigrams, symbols.bigram_reach
-    for row in range(run.rows):
-        last = PAD + run.steps[row] + reach - 1
-        prefetch(bigrams, home(_bigram_key(step_ids[last], step_ids[last + 1]), len(bigrams)))
-    previous = -2
-    for row in range(run.rows):
-        at, step = row * lookups + first, PAD + run.steps[row]
-        for other in range(step - symbols.character_reach, step + symbols.character_reach + 1):
-            ids[at] = step_ids[other]
-            at += 1
-        for other in range(step - reach, step + reach):
-            if step == previous + 1 and other < previous + reach:  # the last row had it
-                ids[at] = ids[at + 1 - lookups]
-            else:
-                key = _bigram_key(step_ids[other], step_ids[other + 1])
-                ids[at] = find(bigrams, key, _ROW_BITS)[1]
-            at += 1
-        previous = step
+    ids, bigrams, column = run.ids, symbols.bigrams, first
+    for offset in range(PAD - symbols.bigram_reach, PAD + symbols.bigram_reach):
+        for row in range(run.rows):
+            step = run.steps[row] + offset
+            prefetch(bigrams, home(_bigram_key(step_ids[step], step_ids[step + 1]), len(bigrams)))
+    for offset in range(PAD - symbols.character_reach, PAD + symbols.character_reach + 1):
+        for row in range(run.rows):
+            ids[row * lookups + column] = step_ids[run.steps[row] + offset]
+        column += 1
+    for offset in range(PAD - symbols.bigram_reach, PAD + symbols.bigram_reach):
+        for row in range(run.rows):
+            step = run.steps[row] + offset
+            key = _bigram_key(step_ids[step], step_ids[step + 1])
+            ids[row * lookups + column] = find(bigrams, key, _ROW_BITS)[1]
+        column += 1

@@ -90,6 +90,12 @@ def _word_of(emit: Emitter, address: Any, index: Any) -> Any:
 
 
 @primitive
+def prefetch_object(emit: Emitter, thing: Any) -> None:
+    """Harmless for 0."""
+    emit.prefetch(_word_of(emit, thing, emit.word(0)))
+
+
+@primitive
 def give_to_list(emit: Emitter, items: Any, index: Any, item: Any) -> None:
     """Fill a place in a new list, which takes over the caller's reference."""
     array = emit.builder.load(_word_of(emit, items, emit.word(_LIST_ITEMS)))

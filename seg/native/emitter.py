@@ -42,6 +42,11 @@ class Emitter:
         function = module.globals.get(name) or self.ir.Function(module, signature, name)
         return self.builder.call(function, arguments)
 
+    def prefetch(self, pointer: Any) -> None:
+        read, keep, data = map(self.ir.IntType(32), (0, 3, 1))
+        line = self.builder.bitcast(pointer, self.ir.IntType(8).as_pointer())
+        self.call("llvm.prefetch.p0", self.ir.VoidType(), line, read, keep, data)
+
     def tag(self, access: Any, kind: str) -> Any:
         """Tell LLVM that a load or store never touches memory of another kind."""
         module = self.builder.module
@@ -188,6 +193,8 @@ class Lanes:
 
     def resize(self, bits: int) -> Lanes:
         """Sign-extend or truncate each lane."""
+        if bits == self.bits:
+            return self
         convert = self._builder.sext if bits > self.bits else self._builder.trunc
         return self._of(convert(self.vector, self._emitter.vector_type(bits, len(self))))
 

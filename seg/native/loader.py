@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ctypes
-import hashlib
 import os
 import stat
 from contextlib import suppress
@@ -11,12 +10,13 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from seg.native.source import Source, compiler, fingerprint
-from seg.native.target import Target, host, llvm
+from seg.native.source import Source, compiler, fingerprint, hash_of
+from seg.native.target import Target, host, llvm, runnable
 from seg.support.files import PACKAGE
 from seg.support.outputs import replacing
 
-_DIGEST_SIZE = 32
+BUILT_IN = PACKAGE / "native" / "compiled"  # as trusted as the package's own code
+_SEAL_SIZE = 8
 # What `cpython.py` calls. LLVM cannot find them by itself in every build of Python.
 _INTERPRETER_FUNCTIONS = """
 PyEval_RestoreThread PyEval_SaveThread PyFloat_FromDouble PyList_GetItem PyList_New PyList_Size
@@ -27,15 +27,19 @@ PyUnicode_FromKindAndData PyUnicode_GetLength PyUnicode_ReadChar Py_DecRef Py_In
 
 def load(source: Source) -> int:
     """Return the address of the kernel's code."""
-    name = file_name(source, host())
-    code = next(filter(None, (read(folder / name) for folder in cache_folders())), None)
-    if code is None:
+    found = (stored(source, target) for target in runnable())
+    if (code := next(filter(None, found), None)) is None:
         code = compiler().machine_code(source, host())
         for folder in cache_folders():
             with suppress(OSError):
-                write(folder / name, code)
+                write(folder / file_name(source, host()), code)
                 break
     return link(source.name, code)
+
+
+def stored(source: Source, target: Target) -> bytes | None:
+    name = file_name(source, target)
+    return next(filter(None, (_read(f / name) for f in (BUILT_IN, *cache_folders()))), None)
 
 
 def link(name: str, code: bytes) -> int:
@@ -54,8 +58,8 @@ def cache_folders() -> list[Path]:
 
 
 def file_name(source: Source, target: Target) -> str:
-    digest = hashlib.sha256(f"{target}{fingerprint(source)}".encode())
-    return f"{source.name}-{digest.hexdigest()[:20]}.o"
+    digest = hash_of(f"{target}{fingerprint(source)}".encode())
+    return f"{source.name}-{digest.hex()}.o"
 
 
 @cache
@@ -77,22 +81,23 @@ def _is_private(status: os.stat_result) -> bool:
 
 
 def _seal(path: Path, code: bytes) -> bytes:
-    return hashlib.sha256(path.name.encode() + code).digest()
+    return hash_of(path.name.encode() + code)
 
 
-def read(path: Path) -> bytes | None:
+def _read(path: Path) -> bytes | None:
     with suppress(OSError):
-        if _is_private(path.parent.stat()):
+        if (is_built_in := path.parent == BUILT_IN) or _is_private(path.parent.stat()):
             with path.open("rb") as file:
-                seal, code = file.read(_DIGEST_SIZE), file.read()
-                if _is_private(os.fstat(file.fileno())) and seal == _seal(path, code):
+                seal, code = file.read(_SEAL_SIZE), file.read()
+                is_trusted = is_built_in or _is_private(os.fstat(file.fileno()))
+                if is_trusted and seal == _seal(path, code):
                     return code
     return None
 
 
 def write(path: Path, code: bytes) -> None:
     path.parent.mkdir(0o755, parents=True, exist_ok=True)
-    if not _is_private(path.parent.stat()):
+    if path.parent != BUILT_IN and not _is_private(path.parent.stat()):
         raise PermissionError(f"{path.parent}: other users can write there, so it is not used")
     path.unlink(missing_ok=True)  # a damaged file's mode may be wrong too
     with replacing(path, 0o644) as partial:

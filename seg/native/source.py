@@ -6,7 +6,6 @@ disk may have changed since they were imported, or may not exist.
 
 from __future__ import annotations
 
-import hashlib
 import importlib.util
 import sys
 from collections.abc import Callable
@@ -63,8 +62,13 @@ def _shared() -> str:
     return _digest((_COMPILER_CODE, emitter.Emitter, emitter.Span, emitter.Lanes))
 
 
+def hash_of(data: bytes) -> bytes:
+    """The eight bytes by which Python checks its own compiled code. hashlib would cost 4 MB."""
+    return importlib.util.source_hash(data)
+
+
 def _digest(thing: Any) -> str:
-    return hashlib.sha256(_described(thing).encode()).hexdigest()
+    return hash_of(_described(thing).encode()).hex()
 
 
 def _described(thing: Any) -> str:
@@ -84,6 +88,8 @@ def _described(thing: Any) -> str:
             if thing.__module__.partition(".")[0] not in sys.stdlib_module_names:
                 _digests[thing] += _digest(_parts(thing))
         return _digests[thing]
+    if repr(thing) == object.__repr__(thing):  # no kernel can use it, and its address varies
+        return type(thing).__name__
     return thing.__name__ if isinstance(thing, ModuleType) else ascii(thing)
 
 

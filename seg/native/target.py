@@ -2,9 +2,24 @@
 
 from __future__ import annotations
 
+import ctypes
 import os
+import re
+import sys
 from functools import cache
 from typing import Any, NamedTuple
+
+_AVX2 = "ssse3 sse4.1 sse4.2 popcnt avx avx2 bmi bmi2"
+_AVX512 = f"{_AVX2} avx512f avx512bw avx512dq avx512vl"
+_X86_KINDS = [
+    ("avx512vnni", "x86-64", f"{_AVX512} avx512vnni"),
+    ("avx512", "x86-64", _AVX512),
+    ("avxvnni", "x86-64", f"{_AVX2} avxvnni"),
+    ("avx2", "x86-64", _AVX2),
+    ("ssse3", "x86-64", "ssse3"),
+]
+_ARM_KINDS = [("dotprod", "generic", "neon dotprod"), ("neon", "generic", "neon")]
+_HWCAP, _HWCAP_ASIMDDP = 16, 1 << 20
 
 
 @cache
@@ -51,17 +66,52 @@ class Target(NamedTuple):
         return frozenset(names)
 
 
-@cache
-def host() -> Target:
-    cpu = os.environ.get("NUMBA_CPU_NAME") or llvm().get_host_cpu_name()
-    features = os.environ.get("NUMBA_CPU_FEATURES", "" if cpu == "generic" else None)
-    if features is None:
-        try:
-            features = llvm().get_host_cpu_features().flatten()
-        except RuntimeError:  # LLVM cannot ask on every system
-            features = ""
+def kinds() -> dict[str, Target]:
+    """Return the kinds of CPU that seg tells apart on this system, best first."""
     triple = llvm().get_process_triple()
-    if os.environ.get("NUMBA_ENABLE_AVX") == "0" and triple.startswith("x86"):
-        features = f"{features},-avx".lstrip(",")
+    family = (
+        _X86_KINDS
+        if triple.startswith("x86")
+        else _ARM_KINDS * triple.startswith(("aarch", "arm64"))
+    )
     check_bounds = os.environ.get("NUMBA_BOUNDSCHECK", "0") not in ("", "0")
-    return Target(triple, cpu, features, check_bounds)
+    # The system's version is no part of what the code needs.
+    triple = re.sub(r"(darwin|macosx)[\d.]+", r"\1", triple)
+    return {
+        name: Target(
+            triple, cpu, ",".join(f"+{feature}" for feature in needs.split()), check_bounds
+        )
+        for name, cpu, needs in [*family, ("generic", "generic", "")]
+    }
+
+
+def _features_here() -> str:
+    if llvm().get_process_triple().startswith(("aarch", "arm64")):
+        # LLVM reads /proc/cpuinfo and misses dotprod there; the kernel's own word is sure.
+        has_dot = sys.platform == "darwin" or (
+            sys.platform == "linux" and ctypes.CDLL(None).getauxval(_HWCAP) & _HWCAP_ASIMDDP
+        )
+        return "+neon,+dotprod" if has_dot else "+neon"
+    try:
+        return str(llvm().get_host_cpu_features().flatten())
+    except RuntimeError:  # LLVM cannot ask on every system
+        return ""
+
+
+@cache
+def runnable() -> list[Target]:
+    """Return the targets whose code this machine should run, best first.
+
+    They go by features and not by the CPU's name, so that code compiled in an image fits elsewhere.
+    """
+    cpu, features = os.environ.get("NUMBA_CPU_NAME"), os.environ.get("NUMBA_CPU_FEATURES")
+    generic, without_avx = kinds()["generic"], os.environ.get("NUMBA_ENABLE_AVX") == "0"
+    if cpu and features is not None and not without_avx:
+        return [generic._replace(cpu=cpu, features=features)]
+    here = {*(_features_here() * (cpu != "generic") if features is None else features).split(",")}
+    here = {name for name in here if not (without_avx and "avx" in name)} | {""}
+    return [target for target in kinds().values() if here >= {*target.features.split(",")}]
+
+
+def host() -> Target:
+    return runnable()[0]

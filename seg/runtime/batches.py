@@ -29,14 +29,14 @@ def cut_texts(
     return chain.from_iterable(lists)
 
 
-def in_jobs(texts: Iterable[Any]) -> Iterator[list[str]]:
+def in_jobs(texts: Iterable[Any], characters: int = JOB_CHARACTERS) -> Iterator[list[str]]:
     job: list[str] = []
     size = 0
     try:
         for text in texts:
             job.append(text if type(text) is str else as_text(text))
             size += len(text) + _TEXT_COST
-            if size >= JOB_CHARACTERS:
+            if size >= characters:
                 yield job
                 job, size = [], 0
     except Exception:

@@ -9,16 +9,20 @@ from dataclasses import replace
 from itertools import accumulate, chain
 from typing import TYPE_CHECKING, Any
 
+from seg.engine.entities import Entity
 from seg.formats.limits import word_problem
 from seg.lexicon.user_matches import DELETED
 from seg.lexicon.user_words import pack
+from seg.model.labellers import EntityModel
 from seg.model.stored import Model, load_model
 from seg.runtime import batches, pickles
+from seg.runtime.learning import Learned, find_new_words
 from seg.runtime.state import MainDictionary, Settings, State, check_standard, read_main_dictionary
 from seg.runtime.user_tags import TagTable
 from seg.runtime.views import (
     ALL,
     CONFIDENCE,
+    ENTITIES,
     SEARCH,
     SEARCH_SPANS,
     WORD_SPANS,
@@ -70,10 +74,15 @@ class Segmenter:
         standard: str | None = None,
         model: StrPath | Model | None = None,
         keep_urls: bool = False,
+        entity_model: StrPath | EntityModel | None = None,
     ) -> None:
+        if not isinstance(entity_model, EntityModel | None):
+            entity_model = EntityModel.load(entity_model)
         loaded = model if isinstance(model, Model | None) else load_model(model)
         usual = Segmenter._settings.standard if loaded is None else "default"
-        self._settings = Settings(loaded, standard or usual, keep_urls=bool(keep_urls))
+        self._settings = Settings(
+            loaded, standard or usual, keep_urls=bool(keep_urls), entity_model=entity_model
+        )
         self._has_own_standard = standard is not None
         if dictionary is not None:
             Segmenter.set_dictionary(self, dictionary)
@@ -133,7 +142,10 @@ class Segmenter:
 
         `HMM=False` uses the dictionary alone; `cut_all=True` gives all its words, overlapping.
         """
-        return self._lazily(sentence, ALL if cut_all else _BY_NETWORK if HMM else _BY_DICTIONARY)
+        view = ALL if cut_all else _BY_NETWORK if HMM else _BY_DICTIONARY
+        if self.workers == 1 and type(sentence) is str:  # the usual case, with one call less
+            return (self._state or state_of(self)).plans[view].each(sentence)
+        return self._lazily(sentence, view)
 
     def lcut(
         self, sentence: Text, cut_all: bool = False, HMM: bool = True, use_paddle: bool = False
@@ -194,7 +206,25 @@ class Segmenter:
         `mode` is "words", "search", "terms", "compact_terms", "tags" or "entities".
         """
         view = view_for(mode, cut_all, HMM)
-        return batches.cut_texts(lambda: state_of(self).pipeline(view), texts, workers)
+        lists = batches.cut_texts(lambda: state_of(self).pipeline(view), texts, workers)
+        return map(_as_entities, lists) if view is ENTITIES else lists
+
+    def entities(self, text: Text) -> list[Entity]:
+        """Return the people, places and organisations, in order and never overlapping."""
+        return _as_entities(state_of(self).pipeline(ENTITIES).results(as_text(text)))
+
+    def learn(self, texts: Text | Iterable[Text], *, min_count: int = 3) -> list[Learned]:
+        """Read a document or a corpus once, and add the names and terms that recur in it.
+
+        Return them as (word, count, tag), best first.
+        """
+        many = [texts] if isinstance(texts, Text) else texts
+        batches.check_many(many)
+        found = find_new_words(state_of(self), many, min_count)
+        with LOCK:
+            tags = [new.tag for new in found]
+            state_of(self).add([new.word for new in found], [None] * len(found), tags)
+        return found
 
     def add_word(
         self, word: Text, freq: Any = None, tag: str | None = None, *, force: bool = False
@@ -265,6 +295,10 @@ def replace_main_dictionary(segmenter: Segmenter, main: MainDictionary, path: st
         settings = replace(segmenter._settings, main=main, dictionary_path=path)
         segmenter._state, segmenter._settings = State(settings, {}, segmenter._tags), settings
         segmenter._tags.clear()
+
+
+def _as_entities(rows: list[Any]) -> list[Entity]:
+    return [tuple.__new__(Entity, row) for row in rows]
 
 
 def _check_tag(tag: object) -> None:

@@ -10,19 +10,20 @@ from re import Pattern
 
 from seg.engine.pipeline import Pipeline
 from seg.engine.routes import Counts
-from seg.engine.tags import RULE_TAGS
 from seg.lexicon.lexicon import Entries, Lexicon, exact_lexicon, shipped_lexicon
 from seg.lexicon.trie import Trie
 from seg.lexicon.user_matches import ADDED, COMPETES, DELETED, FORCED, HINT, SPLIT
 from seg.lexicon.user_words import UserWords, hints, pack, unpack
+from seg.model.labellers import EntityModel
 from seg.model.stored import Model, shipped_model
-from seg.runtime.networks import cutter_for
+from seg.runtime.networks import FIRST_TAG_NAMES
 from seg.runtime.plans import JIEBA, Plans
 from seg.runtime.user_tags import TagTable, UserTags
 from seg.runtime.views import WORDS, View
 from seg.support.errors import InputError
 from seg.support.files import StrPath
 from seg.support.lock import LOCK
+from seg.text.characters import character_table
 from seg.text.patterns import NO_TAG, Patterns
 
 MainDictionary = tuple[Entries, int]  # a file's entries and their total count
@@ -48,6 +49,7 @@ class Settings:
     dictionary_path: str | None = None
     keep_urls: bool = False
     patterns: tuple[tuple[Pattern[str], str | None], ...] = ()
+    entity_model: EntityModel | None = None
 
 
 def check_standard(settings: Settings) -> None:
@@ -64,7 +66,7 @@ class State:
     def __init__(self, settings: Settings, entries: dict[str, int], tags: TagTable) -> None:
         self.settings, self.model = settings, settings.model or shipped_model()
         check_standard(settings)
-        shipped, characters = shipped_lexicon(), cutter_for(self.model).characters
+        shipped, self.characters = shipped_lexicon(), character_table(*self.model.folding)
         shipped.as_of(self.model.lexicon)
         self.lexicon: Lexicon = exact_lexicon(*settings.main) if settings.main else shipped
         # The network keeps the lexicon it was trained with, so a tiny file cannot wreck it.
@@ -73,9 +75,9 @@ class State:
         listed = {word: details for (word, details), n in counts if details[0] and not n}
         background = hints(self.model.words)
         background |= {word: pack(COMPETES, count) for word, (count, _) in listed.items()}
-        self.user = UserWords(characters, background, entries)
+        self.user = UserWords(self.characters, background, entries)
         listed_tags = {word: tag for word, (_, tag) in listed.items() if tag}
-        self.tags = UserTags([*RULE_TAGS, *shipped_model().tags], tags, listed_tags, characters)
+        self.tags = UserTags([*FIRST_TAG_NAMES], tags, listed_tags, self.characters)
         self.plans = self._plans(self.user.trie, None)
 
     def change(self, settings: Settings) -> None:
@@ -95,7 +97,7 @@ class State:
         patterns = Patterns(tagged, settings.keep_urls) if tagged or settings.keep_urls else None
         return Plans(
             self.model, settings.standard, shipped_lexicon(), counts, patterns, self.tags.names,
-            user_tags,
+            user_tags, settings.entity_model,
         )  # fmt: skip
 
     def pipeline(self, view: View) -> Pipeline:

@@ -8,7 +8,8 @@ from functools import cache
 from seg.engine.results import CHANCE, PAIR, PLAIN, SPAN, TAG
 
 LISTINGS = (
-    "words", "long words", "given words", "search", "all", "terms", "compact terms", "query terms",
+    "words", "long words", "given words", "unlisted words", "search", "all", "terms",
+    "compact terms", "query terms", "entities",
 )  # fmt: skip
 
 
@@ -42,6 +43,8 @@ ALL, ALL_SPANS = view("all", PLAIN, False), view("all", SPAN, False)
 CONFIDENCE = view("words", CHANCE, True)
 LONG_WORDS = view("long words", PLAIN, True)  # of two characters or more
 GIVEN_WORDS = view("given words", TAG, False)
+UNLISTED = view("unlisted words", TAG | CHANCE, True)
+ENTITIES = view("entities", TAG | SPAN, True)
 QUERY_TERMS = view("query terms", PLAIN, False)
 
 # The modes of the bulk calls: each one's listing and fields.
@@ -51,6 +54,7 @@ MODES = {
     "terms": ("terms", PLAIN),
     "compact_terms": ("compact terms", PLAIN),
     "tags": ("words", PAIR),
+    "entities": ("entities", TAG | SPAN),
 }
 
 
@@ -59,4 +63,6 @@ def view_for(mode: str, cut_all: bool, HMM: bool) -> View:
         raise ValueError(f"mode must be one of {', '.join(map(repr, MODES))}, not {mode!r}")
     if cut_all and mode != "words":
         raise ValueError(f"cut_all cannot go with the mode {mode!r}")
+    if mode == "entities" and not HMM:
+        raise ValueError("entities need the network, so cannot go with HMM=False")
     return ALL if cut_all else view(*MODES[mode], bool(HMM))

@@ -16,6 +16,7 @@ SEPARATOR = sys.maxunicode + 1  # parts texts that share a piece; no text or wor
 # Rows of a first code point, and the kind and grapheme class that hold from there on. Shipping
 # them keeps tokens the same whichever version of Unicode is installed.
 PROPERTIES = PACKAGE / "text" / "characters.txt"
+_FOLDS = SEPARATOR + 1  # the place in a table that says whether it folds anything
 _CODE_BITS = 21
 _GRAPHEME_SHIFT = _CODE_BITS + 4
 
@@ -35,6 +36,10 @@ def grapheme_class(entry: int) -> int:
     return entry >> _GRAPHEME_SHIFT
 
 
+def folds(table: Int32s) -> bool:
+    return bool(table[_FOLDS])
+
+
 def encode(text: str) -> Int32s:
     """Return the code points of any string, lone surrogates included."""
     return np.array([text], f"U{len(text) + 1}").view(np.int32)[:-1]
@@ -47,12 +52,12 @@ def decode(codes: Int32s) -> str:
 @cache
 def character_table(sources: str = "", targets: str = "") -> Int32s:
     """Return the table in which each character of `sources` folds to its match in `targets`."""
-    table = lazy_zeros(SEPARATOR + 1, np.int32)
+    table = lazy_zeros(_FOLDS + 1, np.int32)
     numbers = map(int, PROPERTIES.read_bytes().split())
     rows = list(zip(numbers, numbers, numbers, strict=True))
     for (start, kind, grapheme), (end, _, _) in pairwise(rows):
         if kind or grapheme:  # most pages are never touched, so cost no memory
             table[start:end] = kind << _CODE_BITS | grapheme << _GRAPHEME_SHIFT
-    table[SEPARATOR] = table[0]
+    table[SEPARATOR], table[_FOLDS] = table[0], bool(sources)
     table[encode(sources)] |= encode(sources) ^ encode(targets)
     return table

@@ -1,5 +1,6 @@
 """Grapheme clusters (Unicode's UAX #29) as a state machine that a kernel can run."""
 
+from functools import cache
 from itertools import product
 
 import numpy as np
@@ -32,6 +33,7 @@ _CLASSES = list(PATTERNS)
 _STATES = ["control", "picture_zwj", "picture_linked", "picture_linked_zwj"]
 _STATES += [c for c in _CLASSES if c != "control"]
 _ROW = 32
+PLAIN = _STATES.index("other") * _ROW  # the state in which a character of class 0 changes nothing
 _EXTENDS = ("extend", "conjunct_extend", "linker")
 _FOLLOWERS = {
     "l": ("l", "v", "lv", "lvt"),
@@ -68,6 +70,7 @@ def _next_state(state: str, following: str) -> str:
     return "other" if state == following == "flag" else following
 
 
+@cache
 def state_machine() -> Int32s:
     """Return `moves`: moves[state + class] is 2 * next state + (1 if it joins). Start at 0."""
     moves = np.zeros(len(_STATES) * _ROW, np.int32)

@@ -1,6 +1,7 @@
 """Choose where the next piece starts."""
 
 from seg.native.kernel import helper
+from seg.text.characters import SEPARATOR
 from seg.text.units import EDGE
 from seg.workspace.piece import STEPS, Piece, Steps
 from seg.workspace.stage import stage
@@ -14,7 +15,7 @@ _STOP, _BANG, _QUERY, _LINE_FEED, _RETURN = map(ord, "。!?\n\r")
 def ends_sentence(steps: Steps, step: int) -> bool:
     letter = steps.letters[step]
     is_mark = (letter == _STOP) | (letter == _BANG) | (letter == _QUERY)
-    return is_mark | (letter == _LINE_FEED) | (letter == _RETURN)
+    return is_mark | (letter == _LINE_FEED) | (letter == _RETURN) | (letter == SEPARATOR)
 
 
 @stage(reads="steps matches.reach boundaries", writes="kept")

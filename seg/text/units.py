@@ -5,6 +5,7 @@ else is cut as jieba's users expect. With it off, it chooses everywhere but besi
 clause marks.
 """
 
+from functools import cache
 from itertools import product
 
 import numpy as np
@@ -47,9 +48,13 @@ class Rules(Struct):
 
 
 def make_rules(characters: Int32s, units: bool) -> Rules:
-    gaps = [_gap(before, after, units) for before, after in product(range(KINDS), repeat=2)]
     moves = graphemes.state_machine()
-    return Rules(characters=characters, moves=moves, gaps=np.array(gaps, np.uint8), units=units)
+    return Rules(characters=characters, moves=moves, gaps=_gaps(units), units=units)
+
+
+@cache
+def _gaps(units: bool) -> Bytes:
+    return np.array([_gap(a, b, units) for a, b in product(range(KINDS), repeat=2)], np.uint8)
 
 
 def _gap(before: int, after: int, units: bool) -> int:
@@ -77,8 +82,10 @@ def scan(piece: Piece, rules: Rules) -> None:
         code = codes[position]
         entry = characters[code]
         kind = kind_of(entry)
-        move = moves[state + grapheme_class(entry)]
-        state = move >> 1
+        move = 0
+        if state != graphemes.PLAIN or grapheme_class(entry):  # spares most a chain of loads
+            move = moves[state + grapheme_class(entry)]
+            state = move >> 1
         if move & 1:
             if last_kind == DIGIT:  # a keycap emoji ends the number
                 last_kind = OTHER

@@ -1,11 +1,14 @@
-"""Score a segmenter against gold words."""
+"""Score a segmenter against gold words or entities."""
 
 from __future__ import annotations
 
 import operator
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import astuple, dataclass
 from itertools import accumulate, pairwise
+
+from seg.formats.entities import Labelled
 
 
 @dataclass
@@ -68,4 +71,19 @@ def evaluate(
             for start, end in output
             if start not in boundaries or end not in boundaries
         )
+    return scores
+
+
+def evaluate_entities(
+    find: Callable[[str], Iterable[tuple[str, str, int, int]]], rows: Iterable[Labelled]
+) -> dict[str, Scores]:
+    """Return each type's scores. An entity is right if its span and its type both are."""
+    scores: defaultdict[str, Scores] = defaultdict(Scores)
+    for text, gold in rows:
+        for _, _, label in gold:
+            scores[label].gold += 1
+        wanted = set(gold)
+        for _, label, start, end in find(text):
+            scores[label].output += 1
+            scores[label].right += (start, end, label) in wanted
     return scores

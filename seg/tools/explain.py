@@ -13,6 +13,7 @@ from seg.lexicon.user_matches import DELETED, FORCED, HINT, SPLIT, has
 from seg.model.labels import B, E, M, S
 from seg.runtime.segmenter import Segmenter, state_of
 from seg.runtime.views import CONFIDENCE
+from seg.workspace.gaps import is_likely, is_open
 from seg.workspace.piece import Piece
 
 _Row = tuple[str, ...]
@@ -23,7 +24,9 @@ def explain(tokenizer: Segmenter, text: str) -> str:
     pipeline = state_of(tokenizer).plans[CONFIDENCE]
     weighings = (bound.struct for bound in pipeline.stages if bound.stage is user_words.accept)
     weighing = next(weighings, None)
-    rows: list[_Row] = [("text", "tag", "confidence", "dictionary words that start here")]
+    rows: list[_Row] = [
+        ("text", "tag", "confidence", "gap after it", "dictionary words that start here")
+    ]
     verdicts = []
     for piece in pipeline.pieces(pipeline.prepare([text])):
         matches, starts = piece.matches, piece.steps.starts
@@ -40,8 +43,9 @@ def explain(tokenizer: Segmenter, text: str) -> str:
         for step in range(piece.kept):
             unit = _shown(text[starts[step] : starts[step + 1]])
             label = ((M, E), (B, S))[piece.boundaries[step]][piece.boundaries[step + 1]]
-            chance = label_chance(piece, piece.rows[step], label)
-            rows.append((unit, "BMES"[label], f"{chance:.3f}", " ".join(found[step])))
+            gap, chance = piece.gaps[step + 1], label_chance(piece, step, label)
+            decider = "first pass" if is_likely(gap) else "network" if is_open(gap) else "fixed"
+            rows.append((unit, "BMES"[label], f"{chance:.3f}", decider, " ".join(found[step])))
     lines = [" / ".join(map(_shown, tokenizer.lcut(text))), "", *_aligned(rows)]
     if verdicts:
         lines += ["", "User words", *(verdict for _, verdict in sorted(verdicts))]
@@ -74,5 +78,6 @@ def _shown(text: str) -> str:
 def _aligned(rows: list[_Row]) -> Iterator[str]:
     widths = [sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in row[0]) for row in rows]
     widest = min(max(widths), 20)
-    for (unit, tag, chance, words), width in zip(rows, widths, strict=True):
-        yield f"{unit}{' ' * (widest - width)}  {tag:3}  {chance:10}  {words}".rstrip()
+    for (unit, tag, chance, decider, words), width in zip(rows, widths, strict=True):
+        padded = unit + " " * (widest - width)
+        yield f"{padded}  {tag:3}  {chance:10}  {decider:12}  {words}".rstrip()

@@ -4,7 +4,8 @@ from seg.support.extras import needing
 
 with needing("train"):
     from seg.train.embeddings import embed
+    from seg.train.entities import train_entities
+    from seg.train.jobs import WorseModel
     from seg.train.trainer import train
-    from seg.train.validation import WorseModel
 
-__all__ = ["WorseModel", "embed", "train"]
+__all__ = ["WorseModel", "embed", "train", "train_entities"]

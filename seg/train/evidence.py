@@ -7,7 +7,7 @@ the lexicon is never wrong and never lacks a word.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -21,6 +21,7 @@ from seg.workspace.piece import MAX_WORD_LENGTH, Piece
 
 _PRIOR_WEIGHT = 1.5  # occurrences
 _MIN_CONSISTENCY = 0.5
+_RARE = 30  # times that it is a word
 _ADAPTING_AS_STRANGER = 0.15
 
 
@@ -56,10 +57,11 @@ class Evidence:
         admitted = (priors > 0) | ((words >= self._min_count) & (words >= _MIN_CONSISTENCY * times))
         return ((1 + np.rint(share * (STRENGTH - 1))) * admitted).astype(np.uint8)
 
-    def hold_out(self, parts: list[Part], as_stranger: float) -> Bytes:
+    def hold_out(self, parts: list[Part], as_stranger: float, forgetting: float = 0) -> Bytes:
         """Give each part two views: without itself, or (`as_stranger` of the time) its source.
 
         The second is how the lexicon looks to text of a domain that it has never met.
+        Either view lacks a share `forgetting` of the rare words, as new text has more unknown ones.
         Return the strengths with nothing left out.
         """
         by_source: defaultdict[str, np.ndarray] = defaultdict(lambda: np.zeros((), np.int32))
@@ -74,9 +76,9 @@ class Evidence:
         strangers = {source: self.strengths(total - counts) for source, counts in by_source.items()}
         for part, (slots, counts) in zip(parts, own, strict=True):
             without = self.strengths(total[:, slots] - counts, slots)
-            part.strengths = partial(
-                _either, as_stranger, strangers[part.source], everything, slots, without
-            )
+            view = partial(_either, as_stranger, strangers[part.source], everything, slots, without)
+            rare = slots[total[0, slots] < _RARE]
+            part.strengths = partial(_forgetting, view, rare, forgetting) if forgetting else view
         return everything
 
 
@@ -92,6 +94,17 @@ def _either(
         return stranger
     strengths = everything.copy()
     strengths[slots] = own
+    return strengths
+
+
+def _forgetting(
+    view: Callable[[np.random.Generator], Bytes],
+    rare: np.ndarray,
+    share: float,
+    random: np.random.Generator,
+) -> Bytes:
+    strengths = view(random).copy()
+    strengths[rare[random.random(len(rare)) < share]] = 0
     return strengths
 
 

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from seg.model.labels import B, E, M, S
 from seg.model.symbols import Symbols
-from seg.runtime.networks import describing
+from seg.runtime.networks import Stages, describing_steps
 from seg.train.parts import Part, Reader
-from seg.workspace.piece import FEATURES, Run
+from seg.workspace.piece import FEATURES, Piece, Run
 
 UNLABELLED = 255
 _LONGEST_CLAUSE = 64  # steps; longer ones are split between words
@@ -57,6 +57,11 @@ def columns_of(ids: np.ndarray) -> list[np.ndarray]:
     return [c.astype(np.uint16 if c.max(initial=0) < 2**16 else np.int32) for c in ids.T]
 
 
+def positions_of(is_first: np.ndarray) -> np.ndarray:
+    """Return B, M, E or S for each row, given where spans begin."""
+    return np.array([[M, E], [B, S]], np.uint8)[is_first * 1, np.roll(is_first, -1) * 1]
+
+
 def sequences_between(is_break: np.ndarray, may_split: np.ndarray, longest: int) -> np.ndarray:
     starts, ends = np.flatnonzero(np.diff(np.r_[True, is_break, True])).reshape(-1, 2).T
     is_long = ends - starts > longest
@@ -84,17 +89,18 @@ class Clauses(Examples):
         hiding: float = 0,
     ) -> None:
         """`hiding` is the share of dictionary matches that training does not see."""
-        self._reader, self._parts, self._hiding = reader, parts, hiding
-        self.join([self._read(part, symbols, standards) for part in parts])
+        self.reader, self.parts, self.symbols, self.hiding = reader, parts, symbols, hiding
+        self.join([self._read(part, standards) for part in parts])
         self.features = np.zeros((len(self.labels), FEATURES), np.uint8)
+        self.character_ids = self.ids[symbols.character_reach]
 
     def _read(
-        self, part: Part, symbols: Symbols, standards: Sequence[str]
+        self, part: Part, standards: Sequence[str]
     ) -> tuple[list[np.ndarray], np.ndarray, np.ndarray]:
-        lookups = 2 * (symbols.character_reach + symbols.bigram_reach) + 1
+        lookups = 2 * (self.symbols.character_reach + self.symbols.bigram_reach) + 1
         pieces = [
             (rows_of(piece.cutting, lookups, piece.kept), piece.steps.starts[: piece.kept].copy())
-            for piece in self._reader.pieces(part, describing(symbols))
+            for piece in self.reader.pieces(part, describing_steps(self.symbols))
         ]
         rows, starts = map(np.concatenate, zip(*pieces, strict=True))
         cuts = {standard: cuts[starts] == 1 for standard, cuts in part.cuts.items()}
@@ -105,13 +111,28 @@ class Clauses(Examples):
             if standard in cuts:
                 first = cuts[standard]
                 first[clauses[:, 0]] = first[clauses.sum(1)] = True
-                labels[:, column] = np.array([[M, E], [B, S]])[first * 1, np.roll(first, -1) * 1]
+                labels[:, column] = positions_of(first)
         return columns_of(rows[:, :-1]), labels, np.tile(clauses, (part.repeats, 1))
 
     def draw(self, random: np.random.Generator | None = None) -> None:
-        row = 0
-        for part in self._parts:
-            for piece in self._reader.pieces(part, random=random, hiding=self._hiding):
-                features = piece.features[: piece.kept * FEATURES]
-                self.features[row : row + piece.kept] = features.reshape(-1, FEATURES)
-                row += piece.kept
+        for index in range(len(self.parts)):
+            for _ in self.drawn_pieces(index, random):
+                pass
+
+    def drawn_pieces(
+        self, index: int, random: np.random.Generator | None, then: Stages | None = None
+    ) -> Iterator[tuple[int, Piece]]:
+        """Draw one part's features. Yield each piece, with the row of its first step."""
+        row = self.origins[index]
+        for piece in self.reader.pieces(self.parts[index], then, random=random, hiding=self.hiding):
+            features = piece.features[: piece.kept * FEATURES]
+            self.features[row : row + piece.kept] = features.reshape(-1, FEATURES)
+            yield row, piece
+            row += piece.kept
+
+    def open_gaps(self) -> np.ndarray:
+        """Return the row after each gap inside a sequence."""
+        firsts, lengths = self.sequences[:, 0] + 1, self.sequences[:, 1] - 1
+        before = (np.cumsum(lengths) - lengths).astype(np.int32)
+        gaps = np.repeat(firsts.astype(np.int32) - before, lengths)
+        return gaps + np.arange(len(gaps), dtype=np.int32)

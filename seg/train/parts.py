@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
+from typing import Any, TypeVar
 
 import numpy as np
 
 from seg.engine.pipeline import Pipeline
+from seg.lexicon.noise import CERTAINLY, Noise, blur_matches
 from seg.lexicon.trie import Trie
 from seg.native.struct import Bytes, Int32s
 from seg.runtime.plans import Stages, reading
@@ -16,10 +18,10 @@ from seg.text.characters import decode, encode
 from seg.text.patterns import already_cut, follow_spans
 from seg.text.seams import settle
 from seg.text.units import make_rules
-from seg.train.stages import CERTAINLY, Noise, blur_matches
 from seg.workspace.gaps import CUT, FREE
 from seg.workspace.piece import PAD, Piece
 
+Sentence = TypeVar("Sentence")
 PART_CHARACTERS = 50_000
 _SEPARATOR = "\n" * PAD  # so that no network's input reaches into another sentence
 
@@ -31,7 +33,7 @@ class Part:
     codes: Int32s
     cuts: dict[str, Bytes]
     source: str = ""
-    tags: Bytes | None = None  # of the word that each character is in
+    tags: dict[str, Bytes] = field(default_factory=dict)  # of the word that each character is in
     repeats: int = 1  # how often an epoch sees it
     # Gives each lexicon slot's strength as if this part had never been counted.
     strengths: Callable[[np.random.Generator], Bytes] | None = field(default=None, repr=False)
@@ -57,15 +59,17 @@ def make_part(labellings: dict[str, Sequence[Sequence[str]]], source: str = "") 
 
 
 def in_groups(
-    sentences: Iterable[list[str]], characters: int = PART_CHARACTERS
-) -> Iterator[list[list[str]]]:
-    group, size = [], 0
+    sentences: Iterable[Sentence],
+    characters: int = PART_CHARACTERS,
+    size: Callable[[Any], int] = lambda words: sum(map(len, words)),
+) -> Iterator[list[Sentence]]:
+    group, total = [], 0
     for sentence in sentences:
         group.append(sentence)
-        size += sum(map(len, sentence))
-        if size >= characters:
+        total += size(sentence)
+        if total >= characters:
             yield group
-            group, size = [], 0
+            group, total = [], 0
     if group:
         yield group
 

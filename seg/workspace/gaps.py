@@ -29,6 +29,11 @@ def is_joined(gap: int) -> bool:
 
 
 @helper
+def is_likely(gap: int) -> bool:
+    return (gap == LIKELY_CUT) | (gap == LIKELY_JOIN)
+
+
+@helper
 def is_in_unit(gap: int) -> bool:
     """Say whether it lies inside a Latin word or a number."""
     return (gap == LOOSE) | (gap == GLUE)

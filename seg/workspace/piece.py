@@ -11,12 +11,12 @@ MAX_WORD_LENGTH = 256
 FEATURES = 16
 PAD = 4  # the furthest that a network's input may reach to either side, plus one
 MAX_LOOKUPS = 16
-MAX_LABELS = 16  # of a CRF
-MAX_SCORES = 64  # of a row
+MAX_LABELS = 64
+GAPS_AT_ONCE = 16  # in vector code, which runs over the end of a piece by up to so many
 SHORT_TEXT = 4096  # characters that are cut in a single call
 WORDS_PER_BLOCK = 1 << 16  # after so many, a longer cut returns to Python
 
-_GAPS = STEPS + 2
+_GAPS = STEPS + 2 + GAPS_AT_ONCE
 _MATCHES = 2 * STEPS * MAX_WORD_LENGTH + 1  # of two tries
 _WORDS = WORDS_PER_BLOCK + _MATCHES + 5 * STEPS
 
@@ -59,9 +59,8 @@ class Walks(Struct):
 
     letters: Int32s = sized(_GAPS)  # by step, for a trie that does not fold
     starts: Int32s = sized(_GAPS)
-    nodes: Int32s = sized(_GAPS)
-    keys: Int64s = sized(_GAPS)
-    values: Int32s = sized(_GAPS)
+    keys: Int64s = sized(_GAPS)  # of the node that each looks for next
+    homes: Int64s = sized(_GAPS)  # and where
 
 
 class Lattice(Struct):
@@ -107,14 +106,13 @@ class Run(Struct):
 
     rows: int
     steps: Int32s = sized(_GAPS)  # the step of each row
-    breaks: Bytes = sized(_GAPS)  # 1 where the BiLSTM starts afresh
+    breaks: Bytes = sized(_GAPS)  # not 0 where the BiLSTM starts afresh
     ids: Int32s = sized(_GAPS * MAX_LOOKUPS)  # (rows, lookups)
-    features: Bytes = sized(_GAPS * FEATURES)
     inputs: Bytes = sized(per_width=_GAPS)  # (rows, input size) 7-bit vectors, then features
     cells: Int16s = sized(per_width=2)
     layers: Bytes = sized(per_width=2 * _GAPS)  # (2, 1 + rows + 1, 2 * hidden) 7-bit outputs
     states: Int16s = sized(per_width=_GAPS)  # (rows, 2 * hidden + features) of the last layer
-    scores: Int32s = sized(_GAPS * MAX_SCORES)  # (rows, labels)
+    scores: Int32s = sized(_GAPS * MAX_LABELS)  # (rows, labels)
     constraints: Bytes = sized(_GAPS)  # which row of the head's penalties applies
     forward: Int64s = sized(_GAPS * MAX_LABELS)  # (rows + 1, labels) best scores before each row
     backward: Int64s = sized(_GAPS * MAX_LABELS)  # the same from each row on
@@ -136,6 +134,7 @@ class Words(Struct):
     count: int
     firsts: Int32s = sized(_GAPS)
     at_step: Int32s = sized(_GAPS)
+    keys: Int64s = sized(_GAPS)  # a hash of its symbols
     values: Int32s = sized(_GAPS)  # of the lexicon's entry, or 0
     is_users: Bytes = sized(_GAPS)
 
@@ -161,7 +160,9 @@ class Piece(Struct):
     lattice: Lattice
     route: Route
     step_ids: Int32s = sized(STEPS + 2 * PAD)  # in a network's vocabulary, after PAD edges
-    rows: Int32s = sized(_GAPS)  # each step's row in `cutting`, if it has one
+    gap_scores: Int16s = sized(_GAPS)  # the first pass's; above 0 for a cut
+    doubts: Bytes = sized(_GAPS)  # by gap: whether the network must read round it
+    rows: Int32s = sized(_GAPS)  # each step's row in `cutting`; stale if it has none
     cutting: Run
     verdicts: Verdicts
     contest: Contest
@@ -170,9 +171,9 @@ class Piece(Struct):
     marginals: Marginals
     chances: Floats = sized(_GAPS)  # by step; a word's probability is their product
     words: Words
-    facts: Int32s = sized(_GAPS * 10)
-    tag_sums: Int32s = sized(512)
-    tag_values: Int16s = sized(512)
-    tags: Int32s = sized(_GAPS)  # by word
+    tagging: Run
+    tags: Int32s = sized(_GAPS)  # by word, from the network or a rule
+    own_tags: Int32s = sized(_GAPS)  # by word, from the user
+    naming: Run
     kept: int  # the steps whose words are final; the next piece reads the rest again
     output: Output

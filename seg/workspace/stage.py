@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import accumulate
 from typing import Any, NamedTuple, get_type_hints
 
 from seg.native.kernel import Kernel
@@ -18,18 +19,19 @@ from seg.workspace.piece import Piece
 @cache
 def _fields(struct: Any, names: str) -> frozenset[str]:
     """Expand names such as "steps matches.values" to the integers and arrays under them."""
-    found: set[str] = set()
-    for name in names.split():
-        paths = {path for path in _paths(struct) if f"{path}.".startswith(f"{name}.")}
-        if not paths:
-            raise AttributeError(f"{struct.__name__} has no field {name!r}")
-        found |= paths
-    return frozenset(found)
+    under = _paths(struct)
+    if unknown := [name for name in names.split() if name not in under]:
+        raise AttributeError(f"{struct.__name__} has no field {unknown[0]!r}")
+    return frozenset(path for name in names.split() for path in under[name])
 
 
 @cache
-def _paths(struct: type[Struct]) -> list[str]:
-    return [path for path, _ in struct.leaves()]
+def _paths(struct: type[Struct]) -> dict[str, list[str]]:
+    under: dict[str, list[str]] = {}
+    for path, _ in struct.leaves():
+        for name in accumulate(path.split("."), "{}.{}".format):
+            under.setdefault(name, []).append(path)
+    return under
 
 
 class Stage(Kernel[..., None]):

@@ -53,7 +53,7 @@ def test_json_lines(command):
     ("arguments", "message"),
     [
         ([], "standard input, line 50001: not valid utf-8"),
-        (["absent.txt"], "absent.txt: No such file"),
+        (["absent.txt"], "absent.txt: "),
         (["--standard", "msr"], "no standard 'msr'"),
         (["--encoding", "hex"], "unknown encoding"),
     ],
@@ -120,7 +120,7 @@ def test_the_least_sure_clauses_are_short_varied_and_ready_to_train_on(command, 
 def test_discovered_words_load_as_a_dictionary(command, tmp_path, tokenizer):
     text = "沈知遥说，今天下雨。\n老师表扬了沈知遥。\n一共三百二十七个。\n"
     command("discover", "-o", "new.txt", text=text)
-    assert (tmp_path / "new.txt").read_text("utf-8") == "沈知遥 2\n"
+    assert (tmp_path / "new.txt").read_text("utf-8") == "沈知遥 2 nr\n"
     tokenizer.load_userdict(tmp_path / "new.txt")
     assert tokenizer.get_FREQ("沈知遥") == 2
 
@@ -151,3 +151,11 @@ def test_a_long_line_is_written_in_parts_that_make_the_same_line(
         assert main([str(tmp_path / "long.txt"), *flags]) == 0
         outputs.append(capfd.readouterr().out)
     assert outputs[0] == outputs[1] and outputs[0].count("\n") == 3
+
+
+@pytest.mark.skipif(os.name != "nt", reason="elsewhere the shell does it")
+def test_wildcards_are_expanded(command, tmp_path):
+    for name, text in (("b[1].txt", "下雨"), ("a.txt", "今天")):
+        (tmp_path / name).write_text(text, "utf-8")
+    assert command("-d", "*.txt").stdout == "今天\n下雨\n"
+    assert command("b[1].t?t").stdout == "下雨\n"

@@ -92,3 +92,18 @@ def test_keywords_with_an_idf_table_of_ones_own(run):
     assert [row[0] for row in rows if row[2] == "word"][-1] == "咖啡"
     assert "35%" not in str(rows)
     assert "too little text" in run("咖啡", "idf")
+
+
+@pytest.mark.parametrize("command", ["keywords", "idf", "discover"])
+def test_other_commands_read_a_column_or_a_field(run, command):
+    texts = ["沈知遥说咖啡价格上涨", "记者采访了沈知遥", "咖啡和茶叶"]
+    wanted = run("\n".join(texts), command)
+    table = "words,text\n" + "".join(f"别的内容,{text}\n" for text in texts)
+    records = "\n".join(json.dumps({"words": "别的内容", "text": text}) for text in texts)
+    assert run(table, command, "--column", "text") == run(records, command, "--field", "text")
+    assert run(table, command, "--column", "text") == wanted and "沈知遥" in wanted
+
+
+def test_a_header_in_capitals_and_spaces_after_the_commas(run):
+    output = run('ID, TEXT\n1, "今天,下雨"\n', "--column", "text", "-d", "|")
+    assert output.splitlines() == ["ID,TEXT,words", '1,"今天,下雨","今天|,|下雨"']

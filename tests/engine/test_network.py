@@ -1,5 +1,7 @@
 """The engine against the torch network."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -40,7 +42,10 @@ def test_the_shipped_model_gives_torchs_tags(sample, standard):
     network, examples = in_torch(shipped_model(), standard, sentences)
     wanted = predict(network, examples)[:, 0]
     text = "".join("\n" * PAD + "".join(words) for words in sentences) + "\n" * PAD
-    words = seg.Tokenizer(standard=standard).lcut(text)
+    standards = {name: replace(s, threshold=None) for name, s in shipped_model().standards.items()}
+    words = seg.Tokenizer(
+        model=replace(shipped_model(), standards=standards), standard=standard
+    ).lcut(text)
     tags = np.array(
         [t for w in words for t in ([3] if len(w) == 1 else [0, *[1] * (len(w) - 2), 2])]
     )

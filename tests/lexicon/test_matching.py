@@ -1,13 +1,23 @@
 import numpy as np
 import pytest
 
+from seg.engine.pipeline import Pipeline
+from seg.engine.views import cut_into_units
 from seg.lexicon.lexicon import build_trie
 from seg.lexicon.trie import STRENGTH, look_up
 from seg.model.symbols import make_symbols
-from seg.runtime.networks import describing
+from seg.runtime.networks import describing_steps
+from seg.runtime.plans import reading
 from seg.text.characters import character_table
-from seg.train.parts import Reader, make_part
-from seg.workspace.piece import FEATURES, PAD
+from seg.text.seams import settle
+from seg.text.units import make_rules
+from seg.workspace.piece import FEATURES
+
+
+def read(trie, text, then=()):
+    stages = [*reading(make_rules(trie.characters, True), trie, None), *then]
+    pipeline = Pipeline([*stages, cut_into_units.on(), settle.on()])
+    return next(pipeline.pieces(pipeline.prepare([text])))
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -31,9 +41,7 @@ def test_features_equal_brute_force(seed):
             if sentence.startswith(word, start):
                 cells = range(start, start + size), columns if size > 1 else [15]
                 wanted[cells] = np.maximum(wanted[cells], 8 * strength)
-    reader = Reader(trie)
-    for piece in reader.pieces(make_part({"default": [[sentence]]})):
-        assert (piece.features.reshape(-1, FEATURES)[PAD : PAD + len(sentence)] == wanted).all()
+    assert (read(trie, sentence).features.reshape(-1, FEATURES)[: len(sentence)] == wanted).all()
 
 
 @pytest.mark.parametrize("size", [0, 1, 9, 40, 130, 380])
@@ -42,7 +50,7 @@ def test_every_bigram_is_found_and_no_other(size):
     characters = np.arange(0x4E00, 0x4E14, dtype=np.int32)
     pairs = random.permutation([(a, b) for a in range(1, 21) for b in range(1, 21)])
     symbols = make_symbols(characters, pairs[:size])
-    part = make_part({"default": [[chr(0x4DFF + i) for i in pairs.ravel()]]})
-    for piece in Reader(build_trie(character_table(), {})).pieces(part, describing(symbols)):
-        rows = piece.cutting.ids[2 : 3 * (PAD + pairs.size) : 3][PAD::2]
-        assert rows.tolist() == [*range(1, size + 1), *[0] * (len(pairs) - size)]
+    text = "".join(chr(0x4DFF + i) for i in pairs.ravel())
+    piece = read(build_trie(character_table(), {}), text, describing_steps(symbols))
+    rows = piece.cutting.ids[2 : 3 * pairs.size : 6]
+    assert rows.tolist() == [*range(1, size + 1), *[0] * (len(pairs) - size)]

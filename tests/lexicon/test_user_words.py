@@ -1,5 +1,6 @@
 import copy
 import multiprocessing
+import os
 import pickle
 import threading
 from pathlib import Path
@@ -151,6 +152,7 @@ def test_bound_methods_work_in_other_processes(method):
         assert pool.map(tokenizer.lcut, [text] * 3) == [words] * 3
 
 
+@pytest.mark.skipif(os.name == "nt", reason="no fork")
 def test_a_fork_during_loading_does_not_hang(python):
     code = """
 import os, threading, seg

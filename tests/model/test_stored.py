@@ -3,7 +3,6 @@ import random
 
 import numpy as np
 import pytest
-import safetensors.numpy
 
 import seg
 from seg.formats.container import read_container, write_container
@@ -20,7 +19,7 @@ def path(toy_model, tmp_path):
 
 
 def test_a_saved_model_is_plain_safetensors_and_reads_back(path):
-    arrays = safetensors.numpy.load_file(path)
+    arrays = pytest.importorskip("safetensors.numpy").load_file(path)
     assert all((arrays[name] == array).all() for name, array in load_model(path).arrays.items())
 
 

@@ -4,7 +4,6 @@ import shutil
 
 import pytest
 
-from seg.native.kernel import helper
 from seg.native.source import Source, fingerprint
 from seg.native.struct import Struct
 from seg.support.files import PACKAGE
@@ -56,7 +55,12 @@ OLD_RULE, NEW_RULE = "['a', '...', 'b']", "['a', '.', '.', '.', 'b']"
 @pytest.fixture
 def installed(python, tmp_path):
     """A copy of the package to upgrade, and a way to run it."""
-    shutil.copytree(PACKAGE, tmp_path / "seg", ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copytree(
+        PACKAGE,
+        tmp_path / "seg",
+        ignore=shutil.ignore_patterns("__pycache__"),
+        copy_function=shutil.copy,
+    )
     env = {"PYTHONPATH": str(tmp_path), "NUMBA_CACHE_DIR": str(tmp_path / "cache")}
     return lambda code: python("-B", "-c", code, env=env, cwd=tmp_path).stdout.strip()
 
@@ -100,10 +104,10 @@ print(ascii(seg.lcut("我们喜欢音乐")))
 
 def test_the_key_covers_helpers_constants_and_structs_wherever_they_are():
     def key(constant, field, operator):
-        names = {"__name__": "elsewhere", "helper": helper, "Struct": Struct, "STEP": constant}
+        names = {"__name__": "elsewhere", "Struct": Struct, "STEP": constant}
         exec(
             f"class Record(Struct):\n    {field}\n    value: int\n"
-            f"@helper\ndef moved(value): return value {operator} STEP\n"
+            f"def moved(value): return value {operator} STEP\n"
             "def run(record: Record) -> int: return moved(record.value)",
             names,
         )
@@ -111,3 +115,14 @@ def test_the_key_covers_helpers_constants_and_structs_wherever_they_are():
 
     keys = [key(1, "pass", "+"), key(2, "pass", "+"), key(1, "x: int", "+"), key(1, "pass", "-")]
     assert len(set(keys)) == 4 and key(1, "pass", "+") == keys[0]
+
+
+def test_every_kernel_has_the_same_key_in_every_process(python):
+    code = """
+import sys, seg.analyse
+from seg.native.kernel import KERNELS
+from seg.native.source import fingerprint
+print(*sorted(fingerprint(kernel.source) for kernel in KERNELS[:: int(sys.argv[1])]), sep="\\n")
+"""
+    forward, backward = (python("-c", code, step).stdout.splitlines() for step in ("1", "-1"))
+    assert forward == backward and len(forward) > 50

@@ -1,5 +1,6 @@
 """The same tokens on every CPU, and no read or write outside an array."""
 
+from importlib.util import find_spec
 from pathlib import Path
 
 import llvmlite.binding as llvm
@@ -7,32 +8,25 @@ import pytest
 
 from seg.engine.network import run_lstm
 from seg.native.source import compiler
-from seg.native.target import Target, host
+from seg.native.target import Target, host, runnable
 
 TESTS = Path(__file__).parent.parent
 
 
 @pytest.mark.parametrize(
-    "cpu",
+    "settings",
     [
+        *({"NUMBA_CPU_NAME": kind.cpu, "NUMBA_CPU_FEATURES": kind.features} for kind in runnable()),
         {"NUMBA_CPU_NAME": "generic"},
-        {"NUMBA_CPU_NAME": "haswell"},
-        {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": ""},
-        {"NUMBA_CPU_NAME": "core2", "NUMBA_CPU_FEATURES": "+ssse3"},
-        {"NUMBA_CPU_NAME": "alderlake", "NUMBA_CPU_FEATURES": "+ssse3,+avx2,+avxvnni"},
-        {"NUMBA_CPU_NAME": "skylake-avx512", "NUMBA_CPU_FEATURES": "+ssse3,+avx2,+avx512bw"},
-        {"NUMBA_CPU_NAME": "nocona"},
-        {"NUMBA_CPU_NAME": "pentium4"},
-        {"NUMBA_ENABLE_AVX": "0", "NUMBA_OPT": "0", "NUMBA_DISABLE_JIT": "1"},
+        *[
+            {"NUMBA_CPU_NAME": "nocona"},
+            {"NUMBA_ENABLE_AVX": "0", "NUMBA_OPT": "0", "NUMBA_DISABLE_JIT": "1"},
+        ] * host().triple.startswith("x86"),
     ],
-    ids=str,
-)
-def test_other_cpus_give_the_same_scores(python, tmp_path, cpu):
-    needed = cpu.get("NUMBA_CPU_FEATURES") or "+avx2"
-    available = host().features.split(",")
-    if cpu.get("NUMBA_CPU_NAME") != "generic" and not set(needed.split(",")) <= set(available):
-        pytest.skip("this CPU cannot run that one's code")
-    other = python(TESTS / "checksum.py", env=cpu | {"NUMBA_CACHE_DIR": str(tmp_path)})
+    ids=lambda settings: str([*settings.values()])[-30:],
+)  # fmt: skip
+def test_other_cpus_give_the_same_scores(python, tmp_path, settings):
+    other = python(TESTS / "checksum.py", env=settings | {"NUMBA_CACHE_DIR": str(tmp_path)})
     assert other.stdout == (TESTS / "checksum.txt").read_text()
 
 
@@ -57,7 +51,8 @@ def test_the_vector_code_compiles_for_arm(target, instructions):
 def test_engine_stays_within_bounds(python, tmp_path):
     checked = {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
     tests = ["engine", "text", "lexicon/test_user_words.py", "test_modes.py", "test_posseg.py",
-             "test_arrow.py", "analyse"]  # fmt: skip
+             "analyse", "test_entities.py", "test_learn.py", "test_patterns.py", "test_search.py",
+             *["test_arrow.py"] * bool(find_spec("pyarrow"))]  # fmt: skip
     python("-m", "pytest", "-q", "-x", "-p", "no:cacheprovider", *tests, env=checked, cwd=TESTS)
 
 

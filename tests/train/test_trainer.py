@@ -1,9 +1,11 @@
 import os
 import pickle
+import random
 import re
 import signal
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,6 +13,7 @@ import pytest
 import seg
 from seg.cli import main
 from seg.model.stored import load_model
+from seg.support.han import is_han
 from seg.tools.evaluate import evaluate
 from seg.train import train
 
@@ -58,6 +61,27 @@ def test_only_a_large_corpus_spares_development_text(tmp_path, capfd, copies, he
     train(tmp_path / "corpus.txt", tmp_path / "model", base="default", epochs=1, allow_worse=True)
     assert ("(in 3 folds)" not in capfd.readouterr().err) == held_out
     assert ("㐀㐁" not in load_model(tmp_path / "model").words) == held_out
+
+
+@pytest.mark.parametrize(
+    ("base", "sentences", "has_first_pass"),
+    [(None, 300, False), (None, 16_000, True), ("pku", 30, False), ("pku", 900, True)],
+)
+def test_a_model_gets_a_first_pass_where_unseen_text_shows_that_it_does_no_harm(
+    sample, tmp_path, base, sentences, has_first_pass
+):
+    rng, words = random.Random(0), sorted({w for line in sample for w in line if is_han(w)})
+    corpus, unseen = ([rng.choices(words, k=10) for _ in range(n)] for n in (sentences, 500))
+    (tmp_path / "corpus.txt").write_text("\n".join(map(" ".join, corpus)), "utf-8")
+    train(tmp_path / "corpus.txt", tmp_path / "model", base=base, epochs=2, allow_worse=True)
+    model = load_model(tmp_path / "model")
+    assert (model.standards["default"].threshold is not None) == has_first_pass
+    assert ("first.default.bias" in model.arrays) == has_first_pass
+    alone = replace(
+        model, standards={"default": replace(model.standards["default"], threshold=None)}
+    )
+    both, network = (evaluate(seg.Tokenizer(model=m).lcut, unseen).f1 for m in (model, alone))
+    assert both > network - 0.5
 
 
 def test_units_give_way_to_a_corpus_that_contradicts_them(tmp_path):

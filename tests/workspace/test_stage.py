@@ -87,7 +87,9 @@ def test_a_stage_cannot_reuse_anothers_results_as_scratch(plans):
 
 def test_confidence_is_the_same_after_tagging(plans):
     confidence, tagging = plans[CONFIDENCE], plans[PAIRS[True]].stages
-    last = [bound for bound in confidence.stages if "chances" in bound.stage.name]
+    names = [bound.stage.name.rpartition(".")[2] for bound in confidence.stages]
+    weighing = confidence.stages[names.index("read_boundaries") + 1 : names.index("settle")]
+    last = [*weighing, views.list_chances.on()]
     both = Pipeline([*tagging, *last], fields=confidence.fields)
     assert both.results("乒乓球拍卖完了") == confidence.results("乒乓球拍卖完了")
 

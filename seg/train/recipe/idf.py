@@ -2,38 +2,26 @@
 
 from __future__ import annotations
 
-import math
-from collections import Counter
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from seg.analyse.documents import idf_of_cuts, idf_text
+from seg.analyse.keywords import keyword_key
 from seg.support.files import read_lines
 from seg.support.outputs import write_text
 
-_MIN_DOCUMENTS = 3
+_MIN_DOCUMENTS, _LONGEST = 3, 20
 
 
 def write_idf(
     cut: Callable[[str], list[str]], texts: Iterable[Path], folding: tuple[str, str], output: Path
 ) -> None:
     fold = str.maketrans(*folding)
-    spellings: Counter[str] = Counter()
-    documents = 0
-    for path in texts:
-        for line in read_lines(path):
-            documents += 1
-            spellings.update(set(cut(line)))
+    cuts = (cut(line) for path in texts for line in read_lines(path))
     # Counted folded, or a common word would look rare in its traditional spelling.
-    counts: Counter[str] = Counter()
-    for word, count in spellings.items():
-        counts[word.translate(fold)] += count
-    rows = (
-        f"{word} {max(math.log(documents / count), 0):.2f}\n"
-        for word in sorted(spellings)
-        if (count := counts[word.translate(fold)]) >= _MIN_DOCUMENTS
-        and len(word) > 1
-        and word.isalnum()
-        and not (word.isascii() and len(word) > 20)
-    )
+    table = idf_of_cuts(cuts, _MIN_DOCUMENTS, lambda word: keyword_key(word).translate(fold))
+    kept = {w: round(idf, 2) for w, idf in table.items() if w.isalnum() and len(w) <= _LONGEST}
+    # Common words first: loaded side by side, they stay in the processor's cache.
+    kept = dict(sorted(kept.items(), key=lambda row: row[1]))
     output.parent.mkdir(parents=True, exist_ok=True)
-    write_text(output, "".join(rows))
+    write_text(output, idf_text(kept))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import re
 from collections import Counter, defaultdict
 from functools import reduce
@@ -9,17 +10,34 @@ from pathlib import Path
 
 import numpy as np
 
-from seg.lexicon.lexicon import DICTIONARY_NAME, FIRST_EDITION, TRIE_NAME, build_trie, save_trie
-from seg.lexicon.trie import Trie, look_up, make_value
-from seg.model.stored import TAGGER_CLASSES
+from seg.lexicon.lexicon import (
+    DICTIONARY_NAME,
+    EDITION_BITS,
+    TRIE_NAME,
+    Lexicon,
+    build_trie,
+    save_trie,
+)
+from seg.lexicon.trie import (
+    IN_JIEBA,
+    TAG_CLASSES,
+    VALUE_BITS,
+    WORD,
+    Trie,
+    look_up,
+    make_value,
+    parent_and_letter,
+    trie_over,
+)
+from seg.native.struct import Bytes
 from seg.support.files import read_lines
 from seg.support.han import HAN_RANGES, is_han
 from seg.support.outputs import write_text
 from seg.text.characters import character_table
 from seg.train.evidence import Evidence
-from seg.train.recipe.sources import Sources, jieba_entries
+from seg.train.recipe.corpora import CEDICT, jieba_entries
+from seg.train.recipe.sources import Sources
 
-CEDICT = "lexicon/cc-cedict/words_simp.txt"
 _MIN_COUNT = 4  # for a word that only the training text has
 _SECOND_TAG_SHARE = 0.1
 _HAN = f"[{HAN_RANGES}]"
@@ -27,9 +45,13 @@ _NEW_WORD = re.compile(f"{_HAN}{{1,8}}|[A-Za-z]{{1,3}}{_HAN}{{1,2}}|{_HAN}{{1,3}
 _NUMBER_TAGS = ("m", "t")
 
 
-def build_lexicon(corpora: Path, sources: Sources, folding: tuple[str, str], folder: Path) -> Trie:
-    """Write dict.txt and the trie, and give every training part its own strengths."""
+def build_lexicon(
+    corpora: Path, sources: Sources, folding: tuple[str, str], previous: Lexicon, folder: Path
+) -> None:
+    """Write dict.txt, the trie and its earlier editions; give every training part its strengths."""
     characters, fold = character_table(*folding), str.maketrans(*folding)
+    if not np.array_equal(characters, previous.trie.characters):
+        raise ValueError("this OpenCC folds characters unlike the one that users' models share")
     entries = jieba_entries()
     cedict = {w.translate(fold): w for w in read_lines(corpora / CEDICT) if _NEW_WORD.fullmatch(w)}
     tags: defaultdict[str, Counter[str]] = defaultdict(Counter)
@@ -38,6 +60,7 @@ def build_lexicon(corpora: Path, sources: Sources, folding: tuple[str, str], fol
 
     # Spellings that fold alike share a node, which takes the commonest one's count and tag.
     listed = {w.translate(fold): e for w, e in sorted(entries.items(), key=lambda item: item[1])}
+    in_jieba = set(listed)
     priors = {word: 0.3 + 0.08 * np.log10(count) for word, (count, _) in listed.items()}
     priors |= {word: min(priors.get(word, 0.35) + 0.2, 0.8) for word in cedict}
     found = [
@@ -47,34 +70,65 @@ def build_lexicon(corpora: Path, sources: Sources, folding: tuple[str, str], fol
         and _commonest(tags[word]) not in _NUMBER_TAGS
     ]  # fmt: skip
 
-    evidence = Evidence(
-        build_trie(characters, dict.fromkeys([*priors, *found], (0, 0))), priors, _MIN_COUNT
-    )
-    strengths = evidence.strengths(reduce(np.add, map(evidence.count, sources.training)))
-    words = [*priors, *(word for word in found if strengths[look_up(evidence.trie, word)])]
+    candidates = build_trie(characters, dict.fromkeys([*priors, *found], (0, 0)))
+    evidence = Evidence(candidates, priors, _MIN_COUNT)
+    by_slot = evidence.strengths(reduce(np.add, map(evidence.count, sources.training)))
+    strengths = {word: int(by_slot[look_up(candidates, word)]) for word in [*priors, *found]}
+    words = [word for word, strength in strengths.items() if strength]
     for word in words:
         if word not in listed:
             listed[word] = max(sources.word_counts[word], 2), _commonest(tags[word])
             entries[cedict.get(word, word)] = listed[word]
 
     classes = {word: _tag_class(tags[word], listed[word][1]) for word in words}
-    ranked = Counter(classes.values()).most_common(TAGGER_CLASSES - 2)
+    ranked = Counter(classes.values()).most_common(TAG_CLASSES - 2)
     labels = {name: label for label, (name, _) in enumerate(ranked, 2)}  # 0: no word; 1: rare
-    values = {
-        word: make_value(
-            int(strengths[look_up(evidence.trie, word)]),
-            labels.get(classes[word], 1),
-            not is_han(word),
+    contents = {
+        word: (
+            make_value(strengths[word], labels.get(classes[word], 1), not is_han(word))
+            | IN_JIEBA * (word in in_jieba),
+            listed[word][0],
         )
         for word in words
     }
-    trie = build_trie(characters, {word: (values[word], listed[word][0]) for word in words})
+    trie, earlier = _with_earlier_editions(contents, previous)
+    edition = hashlib.sha256(trie.slots.tobytes() + trie.counts.tobytes()).hexdigest()[:12]
+    earlier.pop(edition, None)
     (folder / TRIE_NAME).parent.mkdir(parents=True, exist_ok=True)
-    save_trie(trie, sum(count for count, _ in entries.values()), folding, FIRST_EDITION, {}, folder)
+    save_trie(trie, sum(count for count, _ in entries.values()), folding, edition, earlier, folder)
     lines = (f"{word} {count} {tag}\n" for word, (count, tag) in sorted(entries.items()))
     write_text(folder / DICTIONARY_NAME, "".join(lines))
-    Evidence(trie, priors, _MIN_COUNT).hold_out(sources.training, as_stranger=0.5)
-    return trie
+    Evidence(trie, priors, _MIN_COUNT).hold_out(sources.training, as_stranger=0.5, forgetting=0.2)
+
+
+def _with_earlier_editions(
+    contents: dict[str, tuple[int, int]], previous: Lexicon
+) -> tuple[Trie, dict[str, Bytes]]:
+    """A word that only an earlier edition has keeps its node, which this edition takes for none."""
+    old_bits = {**previous.earlier(), previous.edition: previous.trie.slots & EDITION_BITS}
+    old_slots = np.flatnonzero(previous.trie.slots)
+    spelt = _spellings(previous.trie, old_slots)
+    was_word = reduce(np.bitwise_or, old_bits.values())[old_slots] & WORD
+    retired = [
+        w for w, old in zip(spelt, was_word.tolist(), strict=True) if old and w not in contents
+    ]
+    trie = build_trie(previous.trie.characters, contents | dict.fromkeys(sorted(retired), (0, 0)))
+    slots = [look_up(trie, word) for word in spelt]
+    earlier = {edition: np.zeros(len(trie.slots), np.uint8) for edition in old_bits}
+    for edition, bits in old_bits.items():
+        earlier[edition][slots] = bits[old_slots]
+    trie.slots[[look_up(trie, word) for word in retired]] &= ~WORD
+    trie.roots = trie_over(trie.characters, trie.slots, trie.longest).roots
+    return trie, earlier
+
+
+def _spellings(trie: Trie, slots: np.ndarray) -> list[str]:
+    parents, letters = (column.tolist() for column in parent_and_letter(trie.slots >> VALUE_BITS))
+
+    def spelt(slot: int) -> str:
+        return "" if slot < 0 else spelt(parents[slot]) + chr(letters[slot])
+
+    return list(map(spelt, slots.tolist()))
 
 
 def _commonest(tags: Counter[str]) -> str:

@@ -12,12 +12,13 @@ from seg.engine.routes import Counts
 from seg.lexicon.lexicon import Lexicon
 from seg.lexicon.user_matches import ADDED
 from seg.lexicon.user_words import UserWords, pack
-from seg.model.stored import Model, Standard
+from seg.model.stored import Model
 from seg.runtime.plans import Plans
 from seg.runtime.views import WORDS
+from seg.support.han import is_han
 from seg.tools.evaluate import Scores, evaluate
 from seg.train.parts import Part
-from seg.train.recipe.sources import is_han_word, rare_jieba_words
+from seg.train.recipe.corpora import jieba_entries
 
 _CANDIDATES = np.arange(1, 12.1, 0.5).tolist()
 # For each 1000 words. Text of a domain that training never saw suffers about twice as much.
@@ -26,10 +27,18 @@ _ADDED_CROSSINGS = 1.5
 
 def fit_tolerances(model: Model, lexicon: Lexicon, development: Sequence[Part]) -> None:
     """Give each standard the highest tolerance at which a careless dictionary does little harm."""
-    careless = rare_jieba_words()
+    entries = jieba_entries().items()
+    careless = [
+        word for word, (count, _) in entries if count <= 3 and len(word) == 2 and is_han(word)
+    ]
     for name, standard in model.standards.items():
         sentences = [words for part in development for words in part.sentences(name)]
-        new = {w for words in sentences for w in words if is_han_word(w) and not lexicon.count(w)}
+        new = {
+            w
+            for words in sentences
+            for w in words
+            if len(w) > 1 and is_han(w) and not lexicon.count(w)
+        }
         plain, harmed, helped = (plans_with(model, name, lexicon, ws) for ws in ((), careless, new))
         limit = _score(plain, 0, sentences, new).crossings + _ADDED_CROSSINGS
         chosen = _CANDIDATES[0]
@@ -39,7 +48,7 @@ def fit_tolerances(model: Model, lexicon: Lexicon, development: Sequence[Part]) 
             chosen = tolerance
         whole = _score(helped, chosen, sentences, new).unknown_recall or 0
         print(f"{name}: tolerance {chosen}; {whole:.1f}% of new user words whole", file=sys.stderr)
-        model.standards[name] = Standard(standard.units, chosen)
+        model.standards[name] = replace(standard, tolerance=chosen)
 
 
 def plans_with(model: Model, standard: str, lexicon: Lexicon, words: Iterable[str]) -> Plans:

@@ -2,109 +2,140 @@
 
 from __future__ import annotations
 
-import pickle
 import random
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import torch
-from torch.nn.functional import cross_entropy
+from torch.nn.functional import cross_entropy, pad
 from tqdm import tqdm
 
-from seg.formats.corpus import Sentence
 from seg.support.errors import InputError
-from seg.support.outputs import check_outputs, replacing
-from seg.train.teacher.network import BASE_MODEL, Teacher, batches_by_length, piece_spans
+from seg.train.checkpoints import load_state, save_state
+from seg.train.teacher.lessons import TAGS, Lesson
+from seg.train.teacher.network import (
+    BASE_MODEL,
+    FROZEN_LAYERS,
+    Teacher,
+    WordList,
+    batches_by_length,
+    piece_spans,
+)
 
 _IGNORED = -100
-_FROZEN_LAYERS = 2  # saves a sixth of the time
-_BATCH_CHARACTERS = 1400
+_BATCH_CHARACTERS = 1800
 _STEPS_PER_CHECKPOINT = 200
+_RATE, _NEW_WEIGHTS_RATE, _DECAY_PER_LAYER = 1.3e-4, 1e-3, 0.92
 
 
 def fit_teacher(
-    corpora: Mapping[str, Iterable[Sentence]],
+    lessons: Sequence[Lesson],
+    words: WordList,
     output: Path,
     *,
     base_model: str = BASE_MODEL,
-    layers: int = 8,
+    layers: int = 12,
     device: str = "cpu",
 ) -> None:
-    """Train for one epoch on `corpora`, keyed by standard. Tags come from the `pku` corpus."""
-    check_outputs([output], [])
-    sentences = {standard: list(corpus) for standard, corpus in corpora.items()}
-    tags = sorted({tag for sentence in sentences["pku"] for tag in sentence.tags or ()})
-    if not tags:
-        raise ValueError("the teacher learns tags too, so its corpus must be word/tag text")
-    pieces, targets = _examples(sentences, tags)
+    """Train for one epoch. There is a head for each kind of label that the lessons have."""
+    found: dict[str, set[str]] = {}
+    for lesson in lessons:
+        for head, labels in lesson.labels.items():
+            found.setdefault(head, set()).update(labels)
+    heads = {head: sorted(labels) for head, labels in sorted(found.items())}
+    pieces, targets = _examples(lessons, heads)
     batches = batches_by_length(pieces, _BATCH_CHARACTERS)
     random.Random(0).shuffle(batches)
 
     torch.manual_seed(0)
-    teacher = Teacher(list(corpora), tags, base_model, layers).to(device).train()
-    for frozen in (teacher.bert.embeddings, *teacher.bert.encoder.layer[:_FROZEN_LAYERS]):
-        frozen.requires_grad_(False)
-    trained = [parameter for parameter in teacher.parameters() if parameter.requires_grad]
-    optimizer = torch.optim.AdamW(trained, lr=1.5e-4, fused=True)
+    teacher = Teacher(heads, words, base_model, layers).to(device).train()
+    optimizer = _optimizer(teacher)
     schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimizer, lambda step: min((step + 1) / 50, 1.0) * (1 - step / len(batches))
+        optimizer, lambda step: min((step + 1) / 100, 1.0) * (1 - step / len(batches))
     )
-    parts = {"teacher": teacher, "optimizer": optimizer, "schedule": schedule}
+    parts: dict[str, Any] = {"teacher": teacher, "optimizer": optimizer, "schedule": schedule}
     checkpoint = output.with_suffix(".checkpoint")
     if checkpoint.exists():
-        for name, state in torch.load(checkpoint, map_location=device, weights_only=True).items():
-            parts[name].load_state_dict(state)  # type: ignore[attr-defined]
+        saved = load_state(checkpoint, set(parts), "not a teacher's checkpoint; delete it")
+        try:
+            for name, part in parts.items():
+                part.load_state_dict(saved[name])
+        except (RuntimeError, ValueError):
+            raise InputError(
+                f"{checkpoint}: made with other corpora or options; delete it"
+            ) from None
 
     done = schedule.last_epoch
-    for batch in tqdm(batches[done:], "teacher", total=len(batches), initial=done, mininterval=5):
+    bar = tqdm(batches[done:], "teacher", total=len(batches), initial=done, mininterval=5)
+    for batch in bar:
+        inputs = [tensor.to(device) for tensor in teacher.encode([pieces[i] for i in batch])]
         with torch.autocast(torch.device(device).type, torch.bfloat16):
-            scores = teacher(teacher.encode([pieces[i] for i in batch]).to(device))
+            scores = teacher(*inputs)
         target = torch.nn.utils.rnn.pad_sequence([targets[i] for i in batch], True, _IGNORED)
         target = target.flatten(0, 1).long().to(device)  # (characters, heads)
-        heads = scores.float().flatten(0, 1).split([4] * len(sentences) + [len(tags)], dim=1)
-        losses = [cross_entropy(s, target[:, h], reduction="sum") for h, s in enumerate(heads)]
-        loss = (sum(losses[:-1]) + 0.5 * losses[-1]) / _BATCH_CHARACTERS
+        by_head = teacher.by_head(scores.float().flatten(0, 1)).items()
+        loss = torch.stack([
+            cross_entropy(head, target[:, column], reduction="sum") * (0.5 if name == TAGS else 1)
+            for column, (name, head) in enumerate(by_head)
+        ]).sum() / _BATCH_CHARACTERS  # fmt: skip
         optimizer.zero_grad()
         loss.backward()
-        torch.nn.utils.clip_grad_norm_(trained, 1.0)
+        torch.nn.utils.clip_grad_norm_(teacher.parameters(), 1.0)
         optimizer.step()
         schedule.step()
         if schedule.last_epoch % _STEPS_PER_CHECKPOINT == 0:
-            with replacing(checkpoint) as partial:
-                torch.save({n: part.state_dict() for n, part in parts.items()}, partial)  # type: ignore[attr-defined]
+            save_state({name: part.state_dict() for name, part in parts.items()}, checkpoint)
 
-    shape = {"standards": list(corpora), "tags": tags, "base_model": base_model, "layers": layers}
-    with replacing(output) as partial:
-        torch.save({"shape": shape, "weights": teacher.state_dict()}, partial)
+    shape = {"heads": heads, "words": dict(words), "base_model": base_model, "layers": layers}
+    save_state({"shape": shape, "weights": teacher.state_dict()}, output)
     checkpoint.unlink(missing_ok=True)
 
 
+def _optimizer(teacher: Teacher) -> torch.optim.Optimizer:
+    layers = teacher.bert.encoder.layer
+    for frozen in (teacher.bert.embeddings, *layers[:FROZEN_LAYERS]):
+        frozen.requires_grad_(False)
+    groups = [
+        {"params": list(layer.parameters()), "lr": _RATE * _DECAY_PER_LAYER**depth}
+        for depth, layer in enumerate(reversed(layers[FROZEN_LAYERS:]))
+    ]
+    new = [*teacher.listed.parameters(), *teacher.output.parameters()]
+    return torch.optim.AdamW([*groups, {"params": new, "lr": _NEW_WEIGHTS_RATE}], fused=True)
+
+
 def load_teacher(path: Path) -> Teacher:
+    problem = "not a teacher made by seg teach"
+    saved = load_state(path, {"shape", "weights"}, problem)
     try:
-        saved = torch.load(path, map_location="cpu", weights_only=True)
-        teacher = Teacher(**saved["shape"])
-        teacher.load_state_dict(saved["weights"])
-    except (pickle.UnpicklingError, RuntimeError, EOFError, LookupError, TypeError):
-        raise InputError(f"{path}: not a teacher made by seg teach") from None
+        shape, weights = saved["shape"], saved["weights"]
+        if is_first_format := "standards" in shape:  # which had no word lists
+            heads = dict.fromkeys(shape.pop("standards"), "BMES") | {TAGS: shape.pop("tags")}
+            shape |= {"heads": heads, "words": {}}
+        teacher = Teacher(**shape)
+        if is_first_format:
+            weights["listed.weight"] = teacher.listed.weight
+            weights["output.weight"] = pad(
+                weights["output.weight"], (0, teacher.listed.in_features)
+            )
+        teacher.load_state_dict(weights)
+    except (RuntimeError, LookupError, TypeError):
+        raise InputError(f"{path}: {problem}") from None
     return teacher.eval()
 
 
 def _examples(
-    sentences: Mapping[str, list[Sentence]], tags: list[str]
+    lessons: Sequence[Lesson], heads: Mapping[str, Sequence[str]]
 ) -> tuple[list[str], list[torch.Tensor]]:
     """Return pieces of text and, for each, its (characters, heads) targets."""
-    tag_ids = {tag: index for index, tag in enumerate(tags)}
+    ids = {head: {label: n for n, label in enumerate(labels)} for head, labels in heads.items()}
     pieces, targets = [], []
-    for column, (standard, corpus) in enumerate(sentences.items()):
-        for words, word_tags in corpus:
-            text = "".join(words)
-            target = torch.full((len(text), len(sentences) + 1), _IGNORED, dtype=torch.int16)
-            bmes = [t for w in words for t in ([3] if len(w) == 1 else [0, *[1] * (len(w) - 2), 2])]
-            target[:, column] = torch.tensor(bmes)
-            if standard == "pku" and word_tags:
-                tagged = zip(words, word_tags, strict=True)
-                target[:, -1] = torch.tensor([tag_ids[tag] for word, tag in tagged for _ in word])
-            for start, end in piece_spans(text):
-                pieces.append(text[start:end])
-                targets.append(target[start:end])
+    for text, labels in lessons:
+        target = torch.full((len(text), len(heads)), _IGNORED, dtype=torch.int16)
+        for column, head in enumerate(heads):
+            if head in labels:
+                target[:, column] = torch.tensor([ids[head][label] for label in labels[head]])
+        for start, end in piece_spans(text):
+            pieces.append(text[start:end])
+            targets.append(target[start:end])
     return pieces, targets

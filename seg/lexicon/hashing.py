@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from seg.native.emitter import Emitter
-from seg.native.kernel import helper, primitive
-from seg.native.struct import Int64s, aligned_zeros
+from seg.native.kernel import helper, kernel, primitive
+from seg.native.struct import Int64s, Struct, aligned_zeros
 
 BUCKET = 8
 LOAD = 0.6  # beyond this, full buckets make look-ups of absent keys slow
@@ -78,23 +78,21 @@ def find_from(slots: Int64s, first: int, key: int, value_bits: int) -> tuple[int
     return slot, content & (((1 << value_bits) - 1) * (content >> value_bits == key))
 
 
+class _Filling(Struct):
+    slots: Int64s
+    keys: Int64s
+    value_bits: int
+
+
+@kernel
+def _fill(job: _Filling) -> None:
+    for index in range(len(job.keys)):
+        key = job.keys[index]
+        job.slots[find(job.slots, key, job.value_bits)[0]] = key << job.value_bits | index + 1
+
+
 def build_table(keys: Int64s, value_bits: int) -> Int64s:
     """Return a table in which distinct, positive keys have the values 1, 2, 3 and so on."""
-    slots, ranks = empty_table(len(keys)), np.arange(len(keys), dtype=np.int32)
-    # In place where possible: freed memory stays with the process, and this runs at every start.
-    places = home(keys, len(slots)) << 32
-    places |= ranks
-    places.sort()
-    order = places.astype(np.int32)
-    contents = keys[order] << value_bits
-    contents += order + 1
-    # Each key takes the first free slot at or after its home.
-    places >>= 32
-    places -= ranks
-    np.maximum.accumulate(places, out=places)
-    places += ranks
-    fitting = np.searchsorted(places, len(slots))
-    slots[places[:fitting]] = contents[:fitting]
-    if fitting < len(keys):
-        slots[np.flatnonzero(slots == 0)[: len(keys) - fitting]] = contents[fitting:]
+    slots = empty_table(len(keys))
+    _fill(_Filling(slots=slots, keys=keys, value_bits=value_bits))
     return slots

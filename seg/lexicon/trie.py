@@ -36,6 +36,7 @@ IN_JIEBA = 1 << 14  # a lexicon word that jieba's dictionary has
 
 ROOT = -1
 _OPENING_BYTES = 1 << 17  # small enough to stay in the second-level cache
+_BLOCK = 1 << 15
 MAX_COUNT = 2**32 - 1
 VALUE_MASK = (1 << VALUE_BITS) - 1
 
@@ -93,8 +94,10 @@ def empty_trie(characters: Int32s, nodes: int, is_user: bool = False) -> Trie:
 def trie_over(characters: Int32s, slots: Int64s, longest: int, is_user: bool = False) -> Trie:
     """It has no counts yet."""
     roots, counts = lazy_zeros(len(characters), np.int64), np.zeros(0, np.uint32)
-    if longest:
-        places = np.flatnonzero((slots > 0) & (slots < child_key(ROOT + 1, 0) << VALUE_BITS))
+    # A block at a time: freed memory stays with the process, and this runs at every start.
+    for start in range(0, len(slots) if longest else 0, _BLOCK):
+        some = slots[start : start + _BLOCK]
+        places = start + np.flatnonzero((some > 0) & (some < child_key(ROOT + 1, 0) << VALUE_BITS))
         letters = (slots[places] >> VALUE_BITS) - child_key(ROOT, 0)
         roots[letters] = places << VALUE_BITS | slots[places] & VALUE_MASK
     return Trie(

@@ -95,9 +95,9 @@ def check_arrays(arrays: Arrays, expected: Expected) -> None:
         require(array.dtype == dtype and array.shape == shape, f"{name} is not {dtype}{shape}")
         if array.dtype.kind == "f":
             # As integers, floats keep the order of their sizes, and half floats are much faster.
-            bits = array.view(f"i{array.itemsize}")
-            limit = np.array(MAX_WEIGHT, dtype).view(bits.dtype)
-            largest = (bits & np.iinfo(bits.dtype).max).max(initial=0)
-            require(bool(largest < limit), f"{name} is out of range")
+            for kind, limit in (("i", MAX_WEIGHT), ("u", -MAX_WEIGHT)):
+                bits = f"{kind}{array.itemsize}"
+                is_within = array.view(bits).max(initial=0) < np.array(limit, dtype).view(bits)
+                require(bool(is_within), f"{name} is out of range")
         elif name.endswith("_embeddings"):
             require(within(array, VECTOR_ZERO + VECTOR_LEVELS), f"{name} is out of range")

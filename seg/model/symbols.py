@@ -17,6 +17,7 @@ from seg.workspace.stage import stage
 
 MAX_CHARACTERS = 2**16 - 1  # bigrams are pairs of 16-bit ids
 _ROW_BITS = 28
+_BLOCK = 1 << 12
 
 
 class Symbols(Struct):
@@ -56,7 +57,10 @@ def make_symbols(
     """`characters` and `bigrams` (pairs of ids) take the ids 1, 2, 3 and so on."""
     ids = lazy_zeros(sys.maxunicode + 1, np.int32)
     ids[characters] = np.arange(1, len(characters) + 1)
-    keys = np.asarray(_bigram_key(bigrams[:, 0].astype(np.int64), bigrams[:, 1]))
+    keys = lazy_zeros(len(bigrams), np.int64)  # which the system takes back
+    for start in range(0, len(keys), _BLOCK):
+        pairs = bigrams[start : start + _BLOCK].astype(np.int64)
+        keys[start : start + _BLOCK] = _bigram_key(*pairs.T)
     table = build_table(keys, _ROW_BITS)
     return Symbols(
         ids=ids, bigrams=table, character_reach=character_reach, bigram_reach=bigram_reach

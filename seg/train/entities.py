@@ -24,7 +24,7 @@ from seg.train.loop import Epoch, Schedule, fit
 from seg.train.network import Network
 from seg.train.parts import Reader, make_part
 from seg.train.validation import Validation, split_off
-from seg.train.vocabularies import NO_VOCABULARIES, Vocabularies, grow_vocabularies
+from seg.train.vocabularies import NO_VOCABULARIES, grow_vocabularies, vocabularies_of
 from seg.train.words import Sentences, entity_pieces, grow_words, in_batches
 
 SIZES = {"hidden": 32, "place": 32, "character": 64, "bigram": 8, "word": 16}
@@ -48,11 +48,7 @@ def empty_model(
         raise InputError(f"there would be {len(types)} types of entity; the limit is {MAX_TYPES}")
     batches = list(in_batches(rows))
     parts = [make_part({"default": [[row.text] for row in batch]}) for batch in batches]
-    old = (
-        Vocabularies(*map(base.arrays.__getitem__, Vocabularies._fields))
-        if base
-        else NO_VOCABULARIES
-    )
+    old = vocabularies_of(base.arrays) if base else NO_VOCABULARIES
     arrays = grow_vocabularies(old, reader, parts, min_count, most[0])._asdict()
     pieces = chain.from_iterable(entity_pieces(up_to_entities, batch) for batch in batches)
     words = base.arrays["words"] if base else np.zeros(0, np.uint32)

@@ -25,7 +25,7 @@ from seg.train.loop import Epoch, Schedule, fit
 from seg.train.network import Network
 from seg.train.parts import PART_CHARACTERS, Part, Reader, in_groups, make_part
 from seg.train.validation import NothingToLearn
-from seg.train.vocabularies import NO_VOCABULARIES, Vocabularies, grow_vocabularies
+from seg.train.vocabularies import NO_VOCABULARIES, Vocabularies, grow_vocabularies, vocabularies_of
 
 _MAX_BIGRAMS = 300_000
 _FEW_STEPS = 200_000  # a trained network soon learns so few by heart
@@ -66,7 +66,7 @@ class Fitter:
         if self.adapting:
             reader, learned = learn_words(reader, parts, held_out, origin.folding)
             words |= learned
-            known = Vocabularies(*map(origin.arrays.__getitem__, Vocabularies._fields))
+            known = vocabularies_of(origin.arrays)
         most_bigrams = _MAX_BIGRAMS * bool(shape.bigram_width)
         vocabularies = grow_vocabularies(known, reader, parts, 2, most_bigrams)
         symbols = make_symbols(*vocabularies, shape.character_reach, shape.bigram_reach)

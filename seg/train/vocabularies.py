@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from seg.formats.container import Arrays
 from seg.model.symbols import MAX_CHARACTERS, identify, make_symbols
 from seg.text.characters import encode
 from seg.text.units import EDGE, RARE_MARK
@@ -28,8 +29,17 @@ class Vocabularies(NamedTuple):
 NO_VOCABULARIES = Vocabularies(np.zeros(0, np.int32), np.zeros((0, 2), np.uint16))
 
 
+def vocabularies_of(arrays: Arrays) -> Vocabularies:
+    return Vocabularies(arrays["characters"], arrays["bigrams"])
+
+
 def grow_vocabularies(
-    known: Vocabularies, reader: Reader, parts: Sequence[Part], min_count: int, max_bigrams: int
+    known: Vocabularies,
+    reader: Reader,
+    parts: Sequence[Part],
+    min_count: int,
+    max_bigrams: int,
+    max_characters: int = MAX_CHARACTERS,
 ) -> Vocabularies:
     """Append the parts' common characters and bigrams. Those already known keep their ids."""
     counts: Counter[str] = Counter({chr(EDGE): min_count, chr(RARE_MARK): min_count})
@@ -38,7 +48,7 @@ def grow_vocabularies(
         distinct, times = np.unique(np.concatenate(symbols), return_counts=True)
         counts.update(dict(zip(map(chr, distinct.tolist()), times.tolist(), strict=True)))
     old = [*map(chr, known.characters.tolist())]
-    added = _commonest(counts, old, min_count, MAX_CHARACTERS - len(old))
+    added = _commonest(counts, old, min_count, max_characters - len(old))
     characters = encode("".join(old + added))
 
     table = make_symbols(characters, known.bigrams)

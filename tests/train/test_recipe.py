@@ -21,8 +21,10 @@ from seg.train.recipe import corpora as paths
 from seg.train.recipe import standards, teaching
 from seg.train.recipe.folding import build_folding
 from seg.train.recipe.names import Names
+from seg.train.recipe.review import Reviewer
 from seg.train.recipe.tolerance import plans_with
 from seg.train.teacher.fit import load_teacher
+from seg.train.teacher.label import LabelMaker
 
 SHARED_WITH_A_TEST_SET = "这 句 话 也 出现 在 测试 的 材料 里面"
 
@@ -121,12 +123,12 @@ def test_the_teacher_learns_no_sentence_of_a_test_set(corpora):
     }
 
 
-@pytest.mark.parametrize("flags", [[], ["--gold-only"]], ids=str)
+@pytest.mark.parametrize("flags", [["--parts", "1"], ["--gold-only"]], ids=str)
 def test_the_recipe_builds_every_shipped_file(teacher, corpora, tmp_path, sample, flags):
     folders = ["--work", str(teacher.parent), "--output", str(tmp_path)]
     recipe.main([str(corpora), *folders, "--epochs", "4", *flags])
     model, lexicon = load_model(tmp_path / "model/default.safetensors"), load_lexicon(tmp_path)
-    assert ("news" in model.provenance["characters"]) == (not flags)
+    assert ("news" in model.provenance["characters"]) == ("--parts" in flags)
     assert model.standards["ud"].tolerance >= 1 and model.lexicon == lexicon.edition
     assert TaggerModel.load(tmp_path / "model/tags.safetensors").lexicon == lexicon.edition
     assert EntityModel.load(tmp_path / "model/entities.safetensors").names == ["PER"]
@@ -142,6 +144,25 @@ def test_the_recipe_builds_every_shipped_file(teacher, corpora, tmp_path, sample
             dropped += not lexicon.count(word)
     assert dropped
     assert (tmp_path / "analyse/idf.txt").read_text("utf-8").startswith("我们 2.")
+
+
+def test_a_review_leaves_the_teacher_what_is_doubted_and_keeps_all_the_text(teacher, lines):
+    class Recording(LabelMaker):
+        def label(self, lines):
+            self.asked = lines
+            return super().label(lines)
+
+    maker, odd = Recording(teacher), "鸢翎谲喑岿祚栉菽鞅。"
+    text = [*lines, f"我们今天去上班。{odd} a/b 1,000"]
+    plans = plans_with(shipped_model(), "default", shipped_lexicon(), ())
+    labelled = Reviewer(maker, plans).label(text)
+    letters = sorted("".join("".join(text).split()))
+    assert odd in maker.asked and "我们今天去上班。" not in maker.asked
+    assert 0.1 < len("".join(maker.asked)) / len(letters) < 0.2
+    assert "我们 今天 去 上班 。" in labelled["ud"]
+    pku = ["".join(pair.rpartition("/")[0] for pair in row.split()) for row in labelled["pku"]]
+    assert pku == [row.replace(" ", "") for row in labelled["ud"]]
+    assert sorted("".join(pku)) == letters
 
 
 def test_the_default_standard_joins_names_and_listed_compounds():

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -20,13 +20,19 @@ from seg.runtime.views import WORDS
 from seg.tools.evaluate import Scores, evaluate
 from seg.train.embeddings import load_vectors, start_from_vectors
 from seg.train.examples import Clauses
-from seg.train.first_pass import choose_threshold, fit_first_pass, set_threshold, stored_as
+from seg.train.first_pass import (
+    choose_threshold,
+    first_pass_of,
+    fit_first_pass,
+    set_threshold,
+    stored_as,
+)
 from seg.train.loop import Schedule, fit
 from seg.train.network import Network
 from seg.train.parts import Part, Reader
 from seg.train.recipe.tolerance import fit_tolerances, plans_with
 from seg.train.recipe.windows import Windows, false_friends, having
-from seg.train.vocabularies import NO_VOCABULARIES, grow_vocabularies
+from seg.train.vocabularies import NO_VOCABULARIES, grow_vocabularies, vocabularies_of
 
 STANDARDS = ("default", "pku", "ud")
 _HIDDEN_MATCHES = 0.03  # held-out strengths already show it a lexicon with gaps
@@ -35,7 +41,7 @@ _HIDDEN_MATCHES = 0.03  # held-out strengths already show it a lexicon with gaps
 @dataclass(frozen=True)
 class Settings:
     shape: Shape = Shape(character_width=96, bigram_width=8)
-    bigrams: int = 80_000
+    most: tuple[int, int] = (72_000, 5300)  # bigrams, and characters, which take 700 bytes each
     first_pass_rows: tuple[int, ...] = (1 << 18, 1 << 17, 1 << 16)  # for each standard
     first_pass_epochs: int = 3
     training_threshold: float = 3.0
@@ -46,18 +52,29 @@ class Settings:
     slack: float = 0.1  # the F1 that the first pass may cost
 
 
+SECOND_ROUND = Settings(
+    first_pass_epochs=2,
+    whole_share=0.25,
+    schedule=replace(Settings.schedule, epochs=7, learning_rate=9e-3),
+)
+
+
 def train_cutter(
     training: Sequence[Part],
     development: Sequence[Part],
     lexicon: Lexicon,
     folding: tuple[str, str],
-    vectors: Path,
+    start: Model | Path,
     settings: Settings,
     checkpoint: Path,
     device: str,
 ) -> Model:
+    """Start from a model, or from a file of character vectors."""
     reader = Reader(lexicon.trie)
-    vocabularies = grow_vocabularies(NO_VOCABULARIES, reader, training, 3, settings.bigrams)
+    if isinstance(start, Model):
+        vocabularies = vocabularies_of(start.arrays)
+    else:
+        vocabularies = grow_vocabularies(NO_VOCABULARIES, reader, training, 3, *settings.most)
     symbols, arrays = make_symbols(*vocabularies), vocabularies._asdict()
     clauses = Clauses(reader, training, symbols, STANDARDS, _HIDDEN_MATCHES)
     hard, usual = false_friends(clauses), clauses.sequences
@@ -65,7 +82,9 @@ def train_cutter(
     clauses.sequences = np.concatenate([usual, *[having(usual, hard)] * settings.hard_repeats])
     for column, (name, rows) in enumerate(zip(STANDARDS, settings.first_pass_rows, strict=True)):
         characters, epochs = vocabularies.rows["character"], settings.first_pass_epochs
-        arrays |= stored_as(name, fit_first_pass(clauses, column, characters, rows, epochs=epochs))
+        old = first_pass_of(start, name) if isinstance(start, Model) else None
+        fitted = fit_first_pass(clauses, column, characters, rows, start=old, epochs=epochs)
+        arrays |= stored_as(name, fitted)
     clauses.sequences = usual
 
     firsts = [make_first_pass(arrays, name, settings.training_threshold) for name in STANDARDS]
@@ -75,7 +94,10 @@ def train_cutter(
     network = Network(
         settings.shape.architecture, vocabularies.rows, heads, dropout=settings.dropout
     )
-    start_from_vectors(network, vocabularies, load_vectors(vectors), folding)
+    if isinstance(start, Model):
+        network.start_from(start.arrays, {name: name for name in STANDARDS})
+    else:
+        start_from_vectors(network, vocabularies, load_vectors(start), folding)
     held_out = Clauses(reader, development, symbols, STANDARDS)
     fit(network.to(device), windows, held_out, settings.schedule, checkpoint, resume=True)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import re
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from functools import reduce
 from pathlib import Path
 
@@ -35,6 +36,7 @@ from seg.support.han import HAN_RANGES, is_han
 from seg.support.outputs import write_text
 from seg.text.characters import character_table
 from seg.train.evidence import Evidence
+from seg.train.parts import Part
 from seg.train.recipe.corpora import CEDICT, jieba_entries
 from seg.train.recipe.sources import Sources
 
@@ -48,12 +50,12 @@ _NUMBER_TAGS = ("m", "t")
 def build_lexicon(
     corpora: Path, sources: Sources, folding: tuple[str, str], previous: Lexicon, folder: Path
 ) -> None:
-    """Write dict.txt, the trie and its earlier editions; give every training part its strengths."""
+    """Write dict.txt, the trie and its earlier editions."""
     characters, fold = character_table(*folding), str.maketrans(*folding)
     if not np.array_equal(characters, previous.trie.characters):
         raise ValueError("this OpenCC folds characters unlike the one that users' models share")
     entries = jieba_entries()
-    cedict = {w.translate(fold): w for w in read_lines(corpora / CEDICT) if _NEW_WORD.fullmatch(w)}
+    cedict, priors = _headwords(corpora, fold), _priors(corpora, fold)
     tags: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for (word, tag), count in sources.tag_counts.items():
         tags[word][tag] = count
@@ -61,8 +63,6 @@ def build_lexicon(
     # Spellings that fold alike share a node, which takes the commonest one's count and tag.
     listed = {w.translate(fold): e for w, e in sorted(entries.items(), key=lambda item: item[1])}
     in_jieba = set(listed)
-    priors = {word: 0.3 + 0.08 * np.log10(count) for word, (count, _) in listed.items()}
-    priors |= {word: min(priors.get(word, 0.35) + 0.2, 0.8) for word in cedict}
     found = [
         word
         for word, count in sources.word_counts.items()
@@ -98,7 +98,23 @@ def build_lexicon(
     save_trie(trie, sum(count for count, _ in entries.values()), folding, edition, earlier, folder)
     lines = (f"{word} {count} {tag}\n" for word, (count, tag) in sorted(entries.items()))
     write_text(folder / DICTIONARY_NAME, "".join(lines))
-    Evidence(trie, priors, _MIN_COUNT).hold_out(sources.training, as_stranger=0.5, forgetting=0.2)
+
+
+def hold_out(corpora: Path, parts: list[Part], lexicon: Lexicon, folding: tuple[str, str]) -> None:
+    """Give every part the strengths that training shows it."""
+    evidence = Evidence(lexicon.trie, _priors(corpora, str.maketrans(*folding)), _MIN_COUNT)
+    evidence.hold_out(parts, as_stranger=0.5, forgetting=0.2)
+
+
+def _headwords(corpora: Path, fold: Mapping[int, int]) -> dict[str, str]:
+    return {w.translate(fold): w for w in read_lines(corpora / CEDICT) if _NEW_WORD.fullmatch(w)}
+
+
+def _priors(corpora: Path, fold: Mapping[int, int]) -> dict[str, float]:
+    """The share of its occurrences in which a listed word is taken for one, before any text."""
+    by_count = sorted(jieba_entries().items(), key=lambda item: item[1])
+    priors = {word.translate(fold): 0.3 + 0.08 * np.log10(count) for word, (count, _) in by_count}
+    return priors | {w: min(priors.get(w, 0.35) + 0.2, 0.8) for w in _headwords(corpora, fold)}
 
 
 def _with_earlier_editions(

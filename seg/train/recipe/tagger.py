@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
 
@@ -33,18 +33,25 @@ class Settings:
     schedule: Schedule = Schedule(10, 6000, 1.2e-2, 1, 0.05, {"character": 0.005})
 
 
+SECOND_ROUND = Settings(schedule=replace(Settings.schedule, epochs=4, learning_rate=5e-3))
+
+
 def train_tagger(
     training: Sequence[Part],
     development: Sequence[Part],
     lexicon: Lexicon,
+    start: TaggerModel | None,
     settings: Settings,
     checkpoint: Path,
     device: str,
 ) -> TaggerModel:
     reader, parts = Reader(lexicon.trie), [part for part in training if part.tags]
-    arrays = grow_vocabularies(NO_VOCABULARIES, reader, parts, 5, 0)._asdict()
-    pieces = chain.from_iterable(tagged_pieces(reader, part, "default", []) for part in parts)
-    arrays["words"] = grow_words(np.zeros(0, np.uint32), pieces, 3, settings.words)
+    if start:
+        arrays = dict(start.arrays)
+    else:
+        arrays = grow_vocabularies(NO_VOCABULARIES, reader, parts, 5, 0)._asdict()
+        pieces = chain.from_iterable(tagged_pieces(reader, part, "default", []) for part in parts)
+        arrays["words"] = grow_words(np.zeros(0, np.uint32), pieces, 3, settings.words)
     model = TaggerModel(list(TAGS), settings.sizes, arrays, lexicon.edition)
 
     reading = reading_of(model)
@@ -57,6 +64,8 @@ def train_tagger(
         model.architecture, model.rows(), {"labels": model.labels}, is_chain=False,
         dropout=settings.dropout,
     )  # fmt: skip
+    if start:
+        network.start_from(start.arrays, {"labels": "labels"})
     examples = TaggedWords(reader, mixed, reading)
     fit(network.to(device), examples, held_out, settings.schedule, checkpoint, resume=True)
     model.arrays |= network.to_arrays()

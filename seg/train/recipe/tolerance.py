@@ -13,6 +13,7 @@ from seg.lexicon.lexicon import Lexicon
 from seg.lexicon.user_matches import ADDED
 from seg.lexicon.user_words import UserWords, pack
 from seg.model.stored import Model
+from seg.runtime.networks import FIRST_TAG_NAMES
 from seg.runtime.plans import Plans
 from seg.runtime.views import WORDS
 from seg.support.han import is_han
@@ -54,7 +55,7 @@ def fit_tolerances(model: Model, lexicon: Lexicon, development: Sequence[Part]) 
 def plans_with(model: Model, standard: str, lexicon: Lexicon, words: Iterable[str]) -> Plans:
     user = UserWords(lexicon.trie.characters, {}, dict.fromkeys(words, pack(ADDED))).trie
     counts = Counts(lexicon=lexicon.trie, user=user or lexicon.trie, total=lexicon.total)
-    return Plans(model, standard, lexicon, counts, None, [])
+    return Plans(model, standard, lexicon, counts, None, list(FIRST_TAG_NAMES))
 
 
 def _score(plans: Plans, tolerance: float, sentences: list[list[str]], new: set[str]) -> Scores:

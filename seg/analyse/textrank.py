@@ -7,7 +7,7 @@ from collections.abc import Collection, Hashable
 from typing import Any
 
 from seg import posseg
-from seg.analyse.keywords import KeywordExtractor, best_first, by_pair
+from seg.analyse.keywords import KeywordExtractor, best_first, by_pair, spellings
 from seg.engine.ranking import rank_mentions, rank_nodes
 from seg.runtime.segmenter import Text
 
@@ -61,16 +61,16 @@ class TextRank(KeywordExtractor):
         pairs = list(self.tokenizer.cut(sentence))
         if getattr(self.pairfilter, "__func__", None) is TextRank.pairfilter:
             tagged = {at: pair.word for at, pair in enumerate(pairs) if pair.flag in allowed}
-            words = self.candidates(tagged.values())
+            counting = set(self.candidates(tagged.values()))
         else:
             tagged = {at: pair.word for at, pair in enumerate(pairs) if self.pairfilter(pair)}
-            words = list(tagged.values())
-        spellings = self.spellings(words)
+            counting = set(tagged.values())
+        others = spellings(list(tagged.values()))
         nodes: dict[str, int] = {}
         numbers = {
             word: nodes.setdefault(same, len(nodes))
-            for word in dict.fromkeys(words)
-            if (same := spellings.get(word, word))
+            for word in dict.fromkeys(tagged.values())
+            if (same := others.get(word, word)) in counting
         }
         positions = [at for at, word in tagged.items() if word in numbers]
         if len(positions) < 2:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Collection, Iterable, Mapping
 from functools import cache
-from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -104,14 +103,13 @@ class TFIDF(KeywordExtractor):
             words = self.candidates(pair.word for pair in pairs)
         else:
             words = self.candidates(long_words(self.tokenizer, sentence))
-        if spellings := self.spellings(words):
-            words = [same for word in words if (same := spellings.get(word, word))]
-        # Looked up in one tight loop, since nearly each is a cache miss.
-        values, total = list(map(self.idf_freq.get, words, repeat(self.median_idf))), len(words)
+        table = self.idf_freq
         weights: dict[Any, float] = {}
-        for word, value in zip(words, values, strict=False):
-            share = (self.idf_of(word) if word in spellings else value) / total
-            weights[word] = weights.get(word, 0) + share
+        for word in words:
+            value = table.get(word) or self.idf_of(word)
+            weights[word] = weights[word] + value if word in weights else value
+        if withWeight:
+            weights = {word: weight / len(words) for word, weight in weights.items()}
         if allowPOS and withFlag:
             weights = by_pair(weights, pairs)
         return best_first(weights, topK, withWeight)
@@ -136,5 +134,8 @@ class TFIDF(KeywordExtractor):
 def long_words(tokenizer: Any, text: Text) -> Iterable[str]:
     """Return a cut, perhaps less its single characters. Any object with a `cut` will do."""
     if type(tokenizer) is Tokenizer and "cut" not in tokenizer.__dict__:
-        return state_of(tokenizer).plans[LONG_WORDS].results(as_text(text))
+        text = text if type(text) is str else as_text(text)
+        pipeline = state_of(tokenizer).plans[LONG_WORDS]
+        words = pipeline.short(text)
+        return pipeline.gather(text) if words is None else words
     return tokenizer.cut(text)

@@ -6,6 +6,7 @@ A kernel takes a record as one pointer, so a call costs the same however much it
 import ctypes
 import mmap
 from collections.abc import Iterator
+from inspect import get_annotations
 from typing import Any, ClassVar, NamedTuple, Self, dataclass_transform, get_args, get_origin
 
 import numpy as np
@@ -88,7 +89,7 @@ class Struct:
 
     def __init_subclass__(cls) -> None:
         cls.layout = {}
-        for index, (name, kind) in enumerate(cls.__annotations__.items()):
+        for index, (name, kind) in enumerate(get_annotations(cls, eval_str=True).items()):
             size = vars(cls).get(name)
             cls.layout[name] = Field(2 * index, kind, dtype_of(kind), size or None)
             if kind is int:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -42,7 +43,7 @@ def grow_vocabularies(
     max_characters: int = MAX_CHARACTERS,
 ) -> Vocabularies:
     """Append the parts' common characters and bigrams. Those already known keep their ids."""
-    counts: Counter[str] = Counter({chr(EDGE): min_count, chr(RARE_MARK): min_count})
+    counts: Counter[str] = Counter(dict.fromkeys(map(chr, (EDGE, RARE_MARK)), sys.maxsize))
     for part in parts:
         symbols = [p.steps.symbols[: p.kept].copy() for p in reader.pieces(part)]
         distinct, times = np.unique(np.concatenate(symbols), return_counts=True)

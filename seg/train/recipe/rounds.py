@@ -55,7 +55,7 @@ class Rounds:
         return self._with_entities("first", entities.Settings(), labels, plans)
 
     def second(self, labels: Labels, first: Plans) -> Plans:
-        """Go on training all three. The lexicon stays, so it lacks some words, as it will in use."""
+        """Go on training all three. The lexicon stays, so lacks some words, as it will in use."""
         text = self._text(Sources(self.corpora, labels, self._folding), first.lexicon, True)
         plans = self._cutter("second", cutter.SECOND_ROUND, text, first.lexicon, first.model)
         plans.tagger = self._tagger("second", tagger.SECOND_ROUND, text, first)

@@ -68,6 +68,13 @@ class TaggedWords(Examples):
         clauses = sequences_between(rows[:, -1] == 1, labels >= 0, _LONGEST_CLAUSE)
         return columns_of(rows[:, :-1]), labels[:, None], np.tile(clauses, (part.repeats, 1))
 
+    def unusual(self, share: float, least: int) -> np.ndarray:
+        """Mark the words with a tag that they have `least` times, but under a `share` of all."""
+        keys = self._words.astype(np.int64) << 8 | self.labels[:, 0]
+        times, in_all = np.bincount(keys)[keys], np.bincount(self._words)[self._words]
+        marked: np.ndarray = (self._words > 0) & (times >= least) & (times < share * in_all)
+        return marked
+
     def draw(self, random: np.random.Generator | None = None) -> None:
         if random:
             is_rare = (self._words > _COMMON_WORDS) | (self._words == 0)

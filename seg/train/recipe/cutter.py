@@ -20,13 +20,7 @@ from seg.runtime.views import WORDS
 from seg.tools.evaluate import Scores, evaluate
 from seg.train.embeddings import load_vectors, start_from_vectors
 from seg.train.examples import Clauses
-from seg.train.first_pass import (
-    choose_threshold,
-    first_pass_of,
-    fit_first_pass,
-    set_threshold,
-    stored_as,
-)
+from seg.train.first_pass import choose_threshold, fit_first_pass, set_threshold, stored_as
 from seg.train.loop import Schedule, fit
 from seg.train.network import Network
 from seg.train.parts import Part, Reader
@@ -49,13 +43,13 @@ class Settings:
     hard_repeats: int = 1
     dropout: float = 0.1
     schedule: Schedule = Schedule(10, 8000, 1.5e-2, 1, 0.1, {"character": 0.01, "bigram": 0.2})
-    slack: float = 0.1  # the F1 that the first pass may cost
+    slack: float = 0.15  # the F1 that the first pass may cost
 
 
 SECOND_ROUND = Settings(
     first_pass_epochs=2,
     whole_share=0.25,
-    schedule=replace(Settings.schedule, epochs=7, learning_rate=9e-3),
+    schedule=replace(Settings.schedule, epochs=11, learning_rate=1e-2),
 )
 
 
@@ -69,7 +63,10 @@ def train_cutter(
     checkpoint: Path,
     device: str,
 ) -> Model:
-    """Start from a model, or from a file of character vectors."""
+    """Start from a model, or from a file of character vectors.
+
+    The first passes always start afresh: fitted further, they grow too sure of unknown names.
+    """
     reader = Reader(lexicon.trie)
     if isinstance(start, Model):
         vocabularies = vocabularies_of(start.arrays)
@@ -82,9 +79,7 @@ def train_cutter(
     clauses.sequences = np.concatenate([usual, *[having(usual, hard)] * settings.hard_repeats])
     for column, (name, rows) in enumerate(zip(STANDARDS, settings.first_pass_rows, strict=True)):
         characters, epochs = vocabularies.rows["character"], settings.first_pass_epochs
-        old = first_pass_of(start, name) if isinstance(start, Model) else None
-        fitted = fit_first_pass(clauses, column, characters, rows, start=old, epochs=epochs)
-        arrays |= stored_as(name, fitted)
+        arrays |= stored_as(name, fit_first_pass(clauses, column, characters, rows, epochs=epochs))
     clauses.sequences = usual
 
     firsts = [make_first_pass(arrays, name, settings.training_threshold) for name in STANDARDS]

@@ -103,7 +103,7 @@ def build_lexicon(
 def hold_out(corpora: Path, parts: list[Part], lexicon: Lexicon, folding: tuple[str, str]) -> None:
     """Give every part the strengths that training shows it."""
     evidence = Evidence(lexicon.trie, _priors(corpora, str.maketrans(*folding)), _MIN_COUNT)
-    evidence.hold_out(parts, as_stranger=0.5, forgetting=0.2)
+    evidence.hold_out(parts, as_stranger=0.5, forgetting=0.3)
 
 
 def _headwords(corpora: Path, fold: Mapping[int, int]) -> dict[str, str]:

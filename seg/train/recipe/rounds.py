@@ -27,7 +27,7 @@ from seg.train.recipe.tolerance import plans_with
 
 _GOLD_REPEATS = {"ud": 3}
 _GOLD_REPEATS_BESIDE_LABELS = {"ud": 10, "january": 3, "february": 3, "hkcancor": 2}
-_SWAPPED_NAMES = 0.003  # clauses, for each character of the training text
+_SWAPPED_NAMES = 0.005  # clauses, for each character of the training text
 _IDF_NAME = "analyse/idf.txt"
 Text = tuple[list[Part], list[Part]]  # for training, and for development
 

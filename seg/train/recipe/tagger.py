@@ -17,10 +17,12 @@ from seg.runtime.networks import reading_of
 from seg.train.loop import Schedule, fit
 from seg.train.network import Network
 from seg.train.parts import Part, Reader
+from seg.train.recipe.windows import having
 from seg.train.vocabularies import NO_VOCABULARIES, grow_vocabularies
 from seg.train.words import TaggedWords, grow_words, tagged_pieces
 
 _PKU_EVERY = 6  # parts; so that it can tag a finer grain too
+_UNUSUAL = 0.08, 15  # such as 地 for "land": under this share of a word's tags, but this often
 
 
 @dataclass(frozen=True)
@@ -29,11 +31,14 @@ class Settings:
         default_factory=lambda: {"hidden": 32, "character": 48, "class": 32, "inner": 8, "word": 16}
     )
     words: int = 70_000
+    hard_repeats: int = 0
     dropout: float = 0.05
     schedule: Schedule = Schedule(10, 6000, 1.2e-2, 1, 0.05, {"character": 0.005})
 
 
-SECOND_ROUND = Settings(schedule=replace(Settings.schedule, epochs=4, learning_rate=5e-3))
+SECOND_ROUND = Settings(
+    hard_repeats=2, schedule=replace(Settings.schedule, epochs=4, learning_rate=5e-3)
+)
 
 
 def train_tagger(
@@ -67,6 +72,8 @@ def train_tagger(
     if start:
         network.start_from(start.arrays, {"labels": "labels"})
     examples = TaggedWords(reader, mixed, reading)
+    hard = having(examples.sequences, examples.unusual(*_UNUSUAL))
+    examples.sequences = np.concatenate([examples.sequences, *[hard] * settings.hard_repeats])
     fit(network.to(device), examples, held_out, settings.schedule, checkpoint, resume=True)
     model.arrays |= network.to_arrays()
     return model

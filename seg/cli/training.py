@@ -113,8 +113,9 @@ def label(arguments: list[str]) -> None:
     options = parser.parse_intermixed_args(arguments)
     with needing("teacher"):
         from seg.train.recipe.standards import derive_default
-        from seg.train.teacher.label import LabelMaker, label_files
+        from seg.train.teacher.label import label_files
 
-    texts = list(map(Path, options.texts))
-    label_files(LabelMaker(options.teacher), texts, options.output, encoding=options.encoding)
+    label_files(
+        options.teacher, list(map(Path, options.texts)), options.output, encoding=options.encoding
+    )
     derive_default(options.output)

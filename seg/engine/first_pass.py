@@ -21,6 +21,8 @@ from seg.workspace.gaps import FREE, LIKELY_CUT, LIKELY_JOIN, is_cut, is_likely,
 from seg.workspace.piece import FEATURES, GAPS_AT_ONCE, PAD, Piece
 from seg.workspace.stage import stage
 
+ADDED_SHARE = 0.5  # in full, it overrules the network on unknown names
+_ADDED_UNIT = round(ADDED_SHARE * GATE_ONE / SCORE_ONE)
 _SUREST = 2**15 - 1
 
 
@@ -94,12 +96,12 @@ def first_pass(piece: Piece, weights: FirstPass) -> None:
 
 @stage(reads="gaps gap_scores cutting.rows cutting.steps", updates="cutting.scores")
 def add_first_pass(piece: Piece) -> None:
-    """Add its log odds to the network's: together they err less than either."""
+    """Add a share of its log odds to the network's: together they err less than either."""
     run = piece.cutting
     for row in range(run.rows):
         gap = run.steps[row]
         is_scored = is_open(piece.gaps[gap]) | is_likely(piece.gaps[gap])
-        for_a_cut = piece.gap_scores[gap] * is_scored * (GATE_ONE // SCORE_ONE)
+        for_a_cut = piece.gap_scores[gap] * is_scored * _ADDED_UNIT
         run.scores[POSITIONS * row + B] += for_a_cut
         run.scores[POSITIONS * row + S] += for_a_cut
 

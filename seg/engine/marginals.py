@@ -23,9 +23,9 @@ class Odds(Struct):
     moves: Floats  # (from, to) the exponentials of the head's
 
 
-def make_odds(head: Head, passes: int) -> Odds:
+def make_odds(head: Head, passes: float) -> Odds:
     """The scores are the sum of so many passes' log odds, and their mean is what counts."""
-    unit = GATE_ONE * passes
+    unit = round(GATE_ONE * passes)
     moves = np.exp(np.maximum((head.moves - head.moves.max()) / unit, _FLOOR))
     return Odds(head=head, unit=unit, moves=moves * (head.moves > IMPOSSIBLE))
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from seg.engine import tags, terms, user_words, views
 from seg.engine.boundaries import constrain
-from seg.engine.first_pass import lift_first_pass, make_first_pass
+from seg.engine.first_pass import ADDED_SHARE, lift_first_pass, make_first_pass
 from seg.engine.joining import join_words
 from seg.engine.lattice import FOR_CUTS, FOR_LISTINGS, link
 from seg.engine.marginals import make_odds, weigh_chances
@@ -127,7 +127,7 @@ class Plans(dict[View, Pipeline]):
                 stages += [constrain.on(), lift_first_pass.on()]
             else:
                 stages.append(constrain.on())
-            stages.append(weigh_chances.on(make_odds(head, passes=1 + bool(first))))
+            stages.append(weigh_chances.on(make_odds(head, passes=1 + ADDED_SHARE * bool(first))))
         if self.standard == JIEBA:
             lexicon = self.lexicon.trie
             self.lexicon.load_counts()

@@ -35,12 +35,7 @@ def vocabularies_of(arrays: Arrays) -> Vocabularies:
 
 
 def grow_vocabularies(
-    known: Vocabularies,
-    reader: Reader,
-    parts: Sequence[Part],
-    min_count: int,
-    max_bigrams: int,
-    max_characters: int = MAX_CHARACTERS,
+    known: Vocabularies, reader: Reader, parts: Sequence[Part], min_count: int, max_bigrams: int
 ) -> Vocabularies:
     """Append the parts' common characters and bigrams. Those already known keep their ids."""
     counts: Counter[str] = Counter(dict.fromkeys(map(chr, (EDGE, RARE_MARK)), sys.maxsize))
@@ -49,7 +44,7 @@ def grow_vocabularies(
         distinct, times = np.unique(np.concatenate(symbols), return_counts=True)
         counts.update(dict(zip(map(chr, distinct.tolist()), times.tolist(), strict=True)))
     old = [*map(chr, known.characters.tolist())]
-    added = _commonest(counts, old, min_count, max_characters - len(old))
+    added = _commonest(counts, old, min_count, MAX_CHARACTERS - len(old))
     characters = encode("".join(old + added))
 
     table = make_symbols(characters, known.bigrams)

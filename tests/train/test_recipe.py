@@ -18,13 +18,11 @@ from seg.runtime.views import WORDS
 from seg.tools.evaluate import evaluate
 from seg.train.recipe import __main__ as recipe
 from seg.train.recipe import corpora as paths
-from seg.train.recipe import standards, teaching
+from seg.train.recipe import distilling, standards, teaching
 from seg.train.recipe.folding import build_folding
 from seg.train.recipe.names import Names
-from seg.train.recipe.review import Reviewer
 from seg.train.recipe.tolerance import plans_with
 from seg.train.teacher.fit import load_teacher
-from seg.train.teacher.label import LabelMaker
 
 SHARED_WITH_A_TEST_SET = "这 句 话 也 出现 在 测试 的 材料 里面"
 
@@ -146,23 +144,17 @@ def test_the_recipe_builds_every_shipped_file(teacher, corpora, tmp_path, sample
     assert (tmp_path / "analyse/idf.txt").read_text("utf-8").startswith("我们 2.")
 
 
-def test_a_review_leaves_the_teacher_what_is_doubted_and_keeps_all_the_text(teacher, lines):
-    class Recording(LabelMaker):
-        def label(self, lines):
-            self.asked = lines
-            return super().label(lines)
-
-    maker, odd = Recording(teacher), "鸢翎谲喑岿祚栉菽鞅。"
-    text = [*lines, f"我们今天去上班。{odd} a/b 1,000"]
-    plans = plans_with(shipped_model(), "default", shipped_lexicon(), ())
-    labelled = Reviewer(maker, plans).label(text)
-    letters = sorted("".join("".join(text).split()))
-    assert odd in maker.asked and "我们今天去上班。" not in maker.asked
-    assert 0.1 < len("".join(maker.asked)) / len(letters) < 0.2
-    assert "我们 今天 去 上班 。" in labelled["ud"]
-    pku = ["".join(pair.rpartition("/")[0] for pair in row.split()) for row in labelled["pku"]]
-    assert pku == [row.replace(" ", "") for row in labelled["ud"]]
-    assert sorted("".join(pku)) == letters
+def test_a_distilled_model_is_smaller_and_cuts_as_its_network_did(corpora, lines):
+    lexicon = shipped_lexicon()
+    plans = plans_with(shipped_model(), "default", lexicon, ())
+    parts = list(distilling.own_parts(plans, corpora / "raw/news.txt.xz"))
+    own = [words for part in parts for words in part.sentences("pku")]
+    assert list(map("".join, own)) == [*lines, "a", "b"] * 20
+    settings = distilling.Settings(characters=3000, bigrams=40_000)
+    model = distilling.distil(shipped_model(), parts, parts[-1:], lexicon, settings)
+    model.check()
+    assert (len(model.arrays["characters"]), len(model.arrays["bigrams"])) == (3000, 40_000)
+    assert evaluate(plans_with(model, "pku", lexicon, ())[WORDS[True]].results, own).f1 > 97
 
 
 def test_the_default_standard_joins_names_and_listed_compounds():

@@ -11,7 +11,6 @@ from seg.support.outputs import write_bytes
 
 with needing("teacher"):
     from seg.train.recipe.corpora import Corpora
-    from seg.train.recipe.review import Reviewer
     from seg.train.recipe.rounds import Rounds
     from seg.train.recipe.teaching import teacher_of
     from seg.train.teacher.label import label_files
@@ -22,7 +21,7 @@ def main(arguments: list[str] | None = None) -> None:
     add = parser.add_argument
     add("corpora", type=Path, help="a folder laid out as data/README.md describes")
     add("--gold-only", action="store_true", help="the quick form: no teacher")
-    add("--parts", type=int, default=25, help="of each raw file, that the teacher labels in full")
+    add("--parts", type=int, default=25, help="of each raw file, that the teacher labels")
     add("--work", type=Path, default=Path("build"), help="for the teacher, labels and checkpoints")
     add("--output", type=Path, default=PACKAGE, help="default: the package itself")
     add("--epochs", type=int, help="of each network; by default its own, or 3 with --gold-only")
@@ -33,15 +32,11 @@ def main(arguments: list[str] | None = None) -> None:
     (folder / "model").mkdir(parents=True, exist_ok=True)
     epochs = options.epochs or 3 * options.gold_only
     rounds = Rounds(corpora, folder, f"{parser.prog} {flags}", epochs, options.device)
-    if options.gold_only:
-        plans = rounds.first({})
-    else:
+    labels = {}
+    if not options.gold_only:
         teacher, texts = teacher_of(corpora, options.work, options.device), corpora.raw_texts()
-        labels = label_files(teacher, texts, options.work / "labels", which=slice(options.parts))
-        plans = rounds.first(labels)
-        reviewer, rest = Reviewer(teacher, plans), slice(options.parts, None)
-        if more := label_files(reviewer, texts, folder / "reviewed", which=rest):
-            plans = rounds.second({s: labels[s] + more.get(s, []) for s in labels}, plans)
+        labels = label_files(teacher, texts, options.work / "labels", most_parts=options.parts)
+    plans = rounds.second(rounds.first(labels))
     # The files only fit each other, so they replace the old ones together, at the end.
     for name, file in rounds.finish(plans).items():
         (options.output / name).parent.mkdir(parents=True, exist_ok=True)

@@ -15,7 +15,7 @@ from seg.support.han import HAN_RANGES
 
 JANUARY, FEBRUARY = "gold/pd1998/199801.pos.txt", "gold/pd1998/199802.txt"
 UD_TRAIN, UD_DEVELOPMENT = "gold/ud_gsdsimp/train.txt", "gold/ud_gsdsimp/dev.txt"
-CANTONESE, MEDICAL_DEVELOPMENT = "gold/hkcancor/train.txt", "gold/medical_forum/dev.txt"
+CANTONESE = "gold/hkcancor/train.txt"
 CEDICT, CHARACTER_VECTORS = "lexicon/cc-cedict/words_simp.txt", "lexicon/char_vec.txt"
 ENTITY_SETS = ("msra", "cluener", "resume", "weibo", "uner_gsdsimp")
 _HELD_OUT_LINES = {JANUARY: 1000, CANTONESE: 500}

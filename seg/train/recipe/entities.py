@@ -42,14 +42,6 @@ class Settings:
     )
 
 
-SECOND_ROUND = Settings(
-    most=(0, 20_000),
-    plain_share=0.5,
-    dropout=0.25,
-    schedule=Schedule(5, 8000, 5e-3, 1, 0.05, {"character": 0.03, "bigram": 0.35, "word": 0.35}),
-)
-
-
 class _Mixture(Examples):
     """All the gold in every epoch, and a fresh sample of the teacher's labels."""
 
@@ -98,16 +90,15 @@ def train_entity_model(
     checkpoint: Path,
     device: str,
 ) -> EntityModel:
-    """It starts from the plans' own network for entities, if they have one."""
     gold = {name: corpora.entities(name) for name in ENTITY_SETS}
     swapped = [row for rows in gold.values() for row in _with_other_names(rows, settings.swaps)]
     files = (files[ENTITIES] for parts in labels.values() for files in parts)
     taught = [row for file in files for row in read_entities(file)]
     # The vocabularies go to the text round names, and to the gold.
     rows = [row for own in gold.values() for row in own] * 3 + [row for row in taught if row.spans]
-    stages, start = plans.up_to_entities(), plans.entity_model
+    stages = plans.up_to_entities()
     model = empty_model(
-        Reader(plans.lexicon.trie), stages, rows, start, settings.sizes, 4, settings.most
+        Reader(plans.lexicon.trie), stages, rows, None, settings.sizes, 4, settings.most
     )
 
     def examples_of(some: Sequence[Labelled]) -> Sentences:
@@ -123,8 +114,6 @@ def train_entity_model(
     network = Network(
         model.architecture, model.rows(), {"labels": model.labels}, dropout=settings.dropout
     )
-    if start:
-        network.start_from(start.arrays, {"labels": "labels"})
     fit(
         network.to(device),
         examples,

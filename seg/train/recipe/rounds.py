@@ -16,7 +16,7 @@ from seg.runtime.plans import Plans
 from seg.runtime.views import WORDS
 from seg.support.files import PACKAGE
 from seg.train.parts import Part, Reader, in_groups
-from seg.train.recipe import cutter, entities, tagger
+from seg.train.recipe import cutter, distilling, entities, tagger
 from seg.train.recipe.corpora import CHARACTER_VECTORS, Corpora
 from seg.train.recipe.folding import build_folding
 from seg.train.recipe.idf import write_idf
@@ -30,6 +30,7 @@ _GOLD_REPEATS_BESIDE_LABELS = {"ud": 10, "january": 3, "february": 3, "hkcancor"
 _SWAPPED_NAMES = 0.005  # clauses, for each character of the training text
 _IDF_NAME = "analyse/idf.txt"
 Text = tuple[list[Part], list[Part]]  # for training, and for development
+Load = Callable[[Path], Any]
 
 
 @dataclass
@@ -50,17 +51,26 @@ class Rounds:
         lexicon = load_lexicon(self.folder)
         text = self._text(sources, lexicon, bool(labels))
         vectors = self.corpora.folder / CHARACTER_VECTORS
-        plans = self._cutter("first", cutter.Settings(), text, lexicon, vectors)
+        train = partial(cutter.train_cutter, *text, lexicon, self._folding, vectors)
+        model = self._trained("first", SHIPPED_MODEL.name, load_model, cutter.Settings(), train)
+        plans = plans_with(model, "default", lexicon, ())
         plans.tagger = self._tagger("first", tagger.Settings(), text, plans)
-        return self._with_entities("first", entities.Settings(), labels, plans)
+        find = partial(entities.train_entity_model, self.corpora, labels, plans)
+        self._trained("first", EntityModel.FILE_NAME, EntityModel.load, entities.Settings(), find)
+        return plans
 
-    def second(self, labels: Labels, first: Plans) -> Plans:
-        """Go on training all three. The lexicon stays, so lacks some words, as it will in use."""
-        text = self._text(Sources(self.corpora, labels, self._folding), first.lexicon, True)
-        plans = self._cutter("second", cutter.SECOND_ROUND, text, first.lexicon, first.model)
-        plans.tagger = self._tagger("second", tagger.SECOND_ROUND, text, first)
-        plans.entity_model = first.entity_model
-        return self._with_entities("second", entities.SECOND_ROUND, labels, plans)
+    def second(self, first: Plans) -> Plans:
+        """Refit the first passes and the tagger, to the gold and to the networks' own labels."""
+        sources = Sources(self.corpora, {}, self._folding)
+        for path in self.corpora.raw_texts():
+            held_out, *parts = distilling.own_parts(first, path)
+            sources.development.append(held_out)
+            sources.training += parts
+        text = self._text(sources, first.lexicon, True)
+        make = partial(distilling.distil, first.model, *text, first.lexicon, distilling.Settings())
+        self._tagger("second", tagger.SECOND_ROUND, text, first)
+        model = self._made("second", SHIPPED_MODEL.name, load_model, make)
+        return plans_with(model, "default", first.lexicon, ())
 
     def finish(self, plans: Plans) -> dict[Path, Path]:
         """Count the IDF table. Return every shipped file, by its place in the package."""
@@ -88,42 +98,26 @@ class Rounds:
                 part.cuts["default"] = reader.with_units(part, "default")
         return parts, sources.development
 
-    def _cutter(
-        self,
-        turn: str,
-        settings: cutter.Settings,
-        text: Text,
-        lexicon: Lexicon,
-        start: Model | Path,
-    ) -> Plans:
-        train = partial(cutter.train_cutter, *text, lexicon, self._folding, start)
-        model = self._made(turn, SHIPPED_MODEL.name, load_model, settings, train)
-        return plans_with(model, "default", lexicon, ())
-
     def _tagger(self, turn: str, settings: tagger.Settings, text: Text, plans: Plans) -> Any:
         train = partial(tagger.train_tagger, *text, plans.lexicon, plans.tagger)
-        return self._made(turn, TaggerModel.FILE_NAME, TaggerModel.load, settings, train)
+        return self._trained(turn, TaggerModel.FILE_NAME, TaggerModel.load, settings, train)
 
-    def _with_entities(
-        self, turn: str, settings: entities.Settings, labels: Labels, plans: Plans
-    ) -> Plans:
-        train = partial(entities.train_entity_model, self.corpora, labels, plans)
-        model = self._made(turn, EntityModel.FILE_NAME, EntityModel.load, settings, train)
-        return replace(plans, entity_model=model)
+    def _trained(self, turn: str, name: str, load: Load, settings: Any, train: Any) -> Any:
+        schedule = replace(settings.schedule, epochs=self.epochs or settings.schedule.epochs)
+        checkpoint = self.folder / "model" / f"{turn}-{name}.checkpoint"
+        make = partial(train, replace(settings, schedule=schedule), checkpoint, self.device)
+        model = self._made(turn, name, load, make)
+        checkpoint.unlink(missing_ok=True)
+        return model
 
-    def _made(
-        self, turn: str, name: str, load: Callable[[Path], Any], settings: Any, train: Any
-    ) -> Any:
+    def _made(self, turn: str, name: str, load: Load, make: Callable[[], Any]) -> Any:
         path = self._networks[name] = self.folder / "model" / f"{turn}-{name}"
         if not path.exists():
-            schedule = replace(settings.schedule, epochs=self.epochs or settings.schedule.epochs)
-            checkpoint = path.with_suffix(".checkpoint")
-            model = train(replace(settings, schedule=schedule), checkpoint, self.device)
-            model.provenance |= {
+            model = make()
+            model.provenance = {
                 "recipe": self.command,
                 "characters": dict(self._characters),
                 "terms": (PACKAGE / "NOTICE.md").read_text(encoding="utf-8"),
-            }
+            } | model.provenance
             model.save(path)
-            checkpoint.unlink()
         return load(path)

@@ -25,6 +25,13 @@ def _grouped(sentences: Sequence[Sentence]) -> Iterator[list[Sentence]]:
     return in_groups(sentences, size=lambda sentence: sum(map(len, sentence.words)))
 
 
+def add_tags(part: Part, standard: str, pairs: Sequence[tuple[str, str]]) -> None:
+    """Take each of the part's words with its tag."""
+    numbers = np.repeat([_TAG_NUMBERS[tag] for _, tag in pairs], [len(word) for word, _ in pairs])
+    part.tags[standard] = np.zeros(len(part.codes), np.uint8)
+    part.tags[standard][part.codes != ord("\n")] = numbers
+
+
 class Sources:
     def __init__(self, corpora: Corpora, labels: Labels, folding: tuple[str, str]) -> None:
         self.training: list[Part] = []
@@ -84,7 +91,5 @@ class Sources:
             tags = [tag for sentence in labellings[standard] for tag in sentence.tags or ()]
             if standard == "pku":
                 tags = list(map(jieba_tag, self._folded(words), tags))
-            numbers = np.repeat([_TAG_NUMBERS[tag] for tag in tags], [len(word) for word in words])
-            part.tags[standard] = np.zeros(len(part.codes), np.uint8)
-            part.tags[standard][part.codes != ord("\n")] = numbers
+            add_tags(part, standard, list(zip(words, tags, strict=True)))
         return part

@@ -1,4 +1,4 @@
-"""Train the teacher on all the gold."""
+"""Train the teacher on all the gold, and have it label the raw text."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from seg.support.files import read_lines
 from seg.train.recipe import corpora as paths
 from seg.train.recipe.corpora import Corpora, word_list
 from seg.train.teacher.fit import fit_teacher
-from seg.train.teacher.label import LabelMaker
+from seg.train.teacher.label import label_files
 from seg.train.teacher.lessons import Lesson, entity_lessons, with_labels_of, word_lessons
 
 Labels = dict[str, list[dict[str, Path]]]  # for each source and part, its corpora by kind
@@ -32,9 +32,9 @@ def lessons_from(corpora: Corpora) -> list[Lesson]:
     return lessons
 
 
-def teacher_of(corpora: Corpora, work: Path, device: str) -> LabelMaker:
+def teacher_labels(corpora: Corpora, work: Path, most_parts: int | None, device: str) -> Labels:
     teacher = work / "teacher.pt"
     if not teacher.exists():
         words = word_list(read_lines(corpora.folder / paths.CEDICT))
         fit_teacher(lessons_from(corpora), words, teacher, device=device)
-    return LabelMaker(teacher)
+    return label_files(teacher, corpora.raw_texts(), work / "labels", most_parts=most_parts)

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import accumulate
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 import onnxruntime
@@ -29,26 +29,22 @@ _PART_CHARACTERS = 50_000
 _BATCH_CHARACTERS = 500
 
 
-class Maker(Protocol):
-    kinds: list[str]
-
-    def label(self, lines: Sequence[str]) -> dict[str, list[str]]: ...
-
-
 def label_files(
-    maker: Maker,
+    teacher_path: Path,
     texts: Sequence[Path],
     output: Path,
     *,
     encoding: str = "utf-8",
-    which: slice = slice(None),
+    most_parts: int | None = None,
 ) -> dict[str, list[dict[str, Path]]]:
     """Write folders of corpora: `pku` and, if the teacher knows them, `ud` and `entities`.
 
-    Return, for each text's name and `which` of its parts, the files by kind. The texts take turns,
+    Return, for each text's name and each of its parts, the files by kind. The texts take turns,
     so a stopped run has some of each.
     """
-    parts = sorted(part for path in texts for part in _parts(path, encoding)[which])
+    parts = [part for path in texts for part in _parts(path, encoding)[:most_parts]]
+    parts.sort()
+    maker = LabelMaker(teacher_path)
     for kind in maker.kinds:
         (output / kind).mkdir(parents=True, exist_ok=True)
 

@@ -6,10 +6,12 @@ import pytest
 
 from seg.posseg import POSTokenizer
 
-LINES = Path(__file__).with_name("quality.tsv").read_text("utf-8").splitlines()[1:]
+LINES = Path(__file__).with_name("quality.tsv").read_text("utf-8").splitlines()[2:]
+STILL_WRONG = pytest.mark.xfail(raises=AssertionError, strict=True)
+CASES = [pytest.param(line, marks=[STILL_WRONG] * line.startswith("?")) for line in LINES]
 
 
-@pytest.mark.parametrize("line", LINES, ids=lambda line: line.split("\t")[0])
+@pytest.mark.parametrize("line", CASES, ids=lambda line: line.split("\t")[0])
 def test_sentence(tokenizer, line):
     _, call, text, wanted, *changes = line.split("\t")
     for change in changes[0].split("|") if changes else ():

@@ -4,6 +4,7 @@ from typing import Any
 
 from seg.engine.vectors import GATE_ONE
 from seg.formats.container import Arrays
+from seg.lexicon.hashing import prefetch
 from seg.lexicon.user_matches import COMPETES, DELETED, has
 from seg.model.first_pass import (
     BIGRAM_PLACES,
@@ -70,6 +71,14 @@ def _decide(
     scores.store(first, score)
     gaps.store(first, is_free.select(is_sure.select(likely, kind), kind))
     doubts.store(first, is_free.select(is_sure.select(zeros, zeros + DOUBTFUL), zeros))
+
+
+@stage(reads="steps.count step_ids")
+def prefetch_first_pass(piece: Piece, weights: FirstPass) -> None:
+    """Start loading its weights, so that they arrive while the dictionary is being matched."""
+    ids, rows = piece.step_ids, len(weights.bigrams) // BIGRAM_PLACES
+    for step in range(PAD - 1, PAD + piece.steps.count + 1):
+        prefetch(weights.bigrams, bigram_row(ids[step - 1], ids[step], rows) * BIGRAM_PLACES)
 
 
 @stage(reads="steps.count step_ids features", updates="gaps", writes="gap_scores doubts")

@@ -48,6 +48,13 @@ def prefetch(emit: Emitter, array: Any, index: Any) -> None:
     emit.prefetch(array.pointer(index, 1))
 
 
+@helper
+def prefetch_buckets(slots: Int64s, first: int) -> None:
+    """One bucket in ten is full, and waiting for the next costs more than always loading it."""
+    prefetch(slots, first)
+    prefetch(slots, min(first + BUCKET, len(slots) - 1))
+
+
 @primitive
 def publish(emit: Emitter, array: Any, index: Any, value: Any) -> None:
     """Store, such that a thread that sees the value and then calls `acquire` sees all before it."""

@@ -1,6 +1,6 @@
 """Find dictionary words in a piece."""
 
-from seg.lexicon.hashing import acquire, find_from, home, prefetch
+from seg.lexicon.hashing import acquire, find_from, home, prefetch_buckets
 from seg.lexicon.trie import (
     VALUE_BITS,
     VALUE_MASK,
@@ -41,7 +41,7 @@ def _go_on(piece: Piece, trie: Trie, walks: int, first: int, key: int, goes_on: 
     """Queue a walk for the next level, and start loading what it will read there."""
     place = home(key, len(trie.slots)) & -goes_on
     piece.walks.starts[walks], piece.walks.keys[walks], piece.walks.homes[walks] = first, key, place
-    prefetch(trie.slots, place)
+    prefetch_buckets(trie.slots, place)
     return walks + goes_on
 
 

@@ -6,7 +6,12 @@ from dataclasses import dataclass, replace
 
 from seg.engine import tags, terms, user_words, views
 from seg.engine.boundaries import constrain
-from seg.engine.first_pass import ADDED_SHARE, lift_first_pass, make_first_pass
+from seg.engine.first_pass import (
+    ADDED_SHARE,
+    lift_first_pass,
+    make_first_pass,
+    prefetch_first_pass,
+)
 from seg.engine.joining import join_words
 from seg.engine.lattice import FOR_CUTS, FOR_LISTINGS, link
 from seg.engine.marginals import make_odds, weigh_chances
@@ -108,12 +113,14 @@ class Plans(dict[View, Pipeline]):
         standard = "default" if self.standard == JIEBA else self.standard
         cutter, settings = self._cutter, self.model.standards[standard]
         rules, head = cutter.rules[settings.units], cutter.heads[standard]
-        stages = reading(rules, self.lexicon.as_of(self.model.lexicon), self.user) + self._spans()
+        scanning, *matched = reading(rules, self.lexicon.as_of(self.model.lexicon), self.user)
         first = None
         if settings.threshold is not None:
             first = make_first_pass(self.model.arrays, standard, settings.threshold)
         scoring = cutter.scoring(standard, bool(first))
-        stages += describing_steps(cutter.symbols, first, bool(self.user))
+        identifying, *describing = describing_steps(cutter.symbols, first, bool(self.user))
+        stages = [scanning, identifying, *([prefetch_first_pass.on(first)] if first else [])]
+        stages += [*matched, *self._spans(), *describing]
         stages += [*scoring, constrain.on(), *cutter.decoding(standard)]
         if self.user:
             tolerance = round(settings.tolerance * GATE_ONE)

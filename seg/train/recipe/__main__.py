@@ -12,8 +12,7 @@ from seg.support.outputs import write_bytes
 with needing("teacher"):
     from seg.train.recipe.corpora import Corpora
     from seg.train.recipe.rounds import Rounds
-    from seg.train.recipe.teaching import teacher_of
-    from seg.train.teacher.label import label_files
+    from seg.train.recipe.teaching import teacher_labels
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -34,8 +33,7 @@ def main(arguments: list[str] | None = None) -> None:
     rounds = Rounds(corpora, folder, f"{parser.prog} {flags}", epochs, options.device)
     labels = {}
     if not options.gold_only:
-        teacher, texts = teacher_of(corpora, options.work, options.device), corpora.raw_texts()
-        labels = label_files(teacher, texts, options.work / "labels", most_parts=options.parts)
+        labels = teacher_labels(corpora, options.work, options.parts, options.device)
     plans = rounds.second(rounds.first(labels))
     # The files only fit each other, so they replace the old ones together, at the end.
     for name, file in rounds.finish(plans).items():

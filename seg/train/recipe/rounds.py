@@ -11,7 +11,7 @@ from typing import Any
 
 from seg.lexicon.lexicon import DICTIONARY_NAME, TRIE_NAME, Lexicon, load_lexicon, shipped_lexicon
 from seg.model.labellers import EntityModel, TaggerModel
-from seg.model.stored import SHIPPED_MODEL, Model, load_model
+from seg.model.stored import SHIPPED_MODEL, load_model
 from seg.runtime.plans import Plans
 from seg.runtime.views import WORDS
 from seg.support.files import PACKAGE

@@ -81,6 +81,7 @@ def teach(arguments: list[str]) -> None:
     add("-o", "--output", required=True, type=Path, metavar="TEACHER")
     add("--base-model", help="a name on Hugging Face, or a folder")
     add("--layers", type=positive, default=12)
+    add("--epochs", type=positive, default=1)
     add("--device", default="cpu")
     options = parser.parse_args(arguments)
     with needing("teacher"):
@@ -101,7 +102,7 @@ def teach(arguments: list[str]) -> None:
     if options.entities:
         lessons += entity_lessons(read_entities(options.entities, encoding))
     shape = {"base_model": options.base_model or BASE_MODEL, "layers": options.layers}
-    fit_teacher(lessons, word_list(), output, device=options.device, **shape)
+    fit_teacher(lessons, word_list(), output, epochs=options.epochs, device=options.device, **shape)
 
 
 def label(arguments: list[str]) -> None:
@@ -110,12 +111,12 @@ def label(arguments: list[str]) -> None:
     parser.add_argument("texts", nargs="+", action=Files, metavar="TEXT")
     parser.add_argument("--teacher", required=True, type=Path, help="made by seg teach")
     parser.add_argument("-o", "--output", required=True, type=Path, metavar="FOLDER")
+    parser.add_argument("--device", default="cpu")
     options = parser.parse_intermixed_args(arguments)
     with needing("teacher"):
         from seg.train.recipe.standards import derive_default
         from seg.train.teacher.label import label_files
 
-    label_files(
-        options.teacher, list(map(Path, options.texts)), options.output, encoding=options.encoding
-    )
-    derive_default(options.output)
+    texts, output = list(map(Path, options.texts)), options.output
+    label_files(options.teacher, texts, output, encoding=options.encoding, device=options.device)
+    derive_default(output)

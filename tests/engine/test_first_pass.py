@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import seg
+from seg.engine.first_pass import ADDED_SHARE
 from seg.model.first_pass import FEATURE_SHIFT, SCORE_ONE, bigram_row
 from seg.model.stored import shipped_model
 from seg.runtime.segmenter import state_of
@@ -84,9 +85,10 @@ def test_its_log_odds_are_added_to_the_networks(model):
     pipeline = state_of(seg.Tokenizer(model=model)).plans[WORDS[True]]
     for text in map("".join, product(LETTERS, repeat=2)):
         (own,) = (piece.gap_scores[1] for piece in pipeline.pieces(pipeline.prepare([text])))
-        total = log_odds_of_a_cut(None, text) + own / SCORE_ONE
+        total = log_odds_of_a_cut(None, text) + ADDED_SHARE * own / SCORE_ONE
+        mean = total / (1 + ADDED_SHARE)
         for threshold in (1.0, 999.0):  # whether or not the first pass decides
-            assert log_odds_of_a_cut(threshold, text) == pytest.approx(total / 2, abs=1e-6)
+            assert log_odds_of_a_cut(threshold, text) == pytest.approx(mean, abs=1e-6)
         cut = seg.Tokenizer(model=with_threshold(model, 999.0)).lcut(text)
         assert len(cut) == 1 + (total > 0)
 

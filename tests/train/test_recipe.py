@@ -121,7 +121,7 @@ def test_the_teacher_learns_no_sentence_of_a_test_set(corpora):
     }
 
 
-@pytest.mark.parametrize("flags", [["--parts", "1"], ["--gold-only"]], ids=str)
+@pytest.mark.parametrize("flags", [["--parts", "2"], ["--gold-only"]], ids=str)
 def test_the_recipe_builds_every_shipped_file(teacher, corpora, tmp_path, sample, flags):
     folders = ["--work", str(teacher.parent), "--output", str(tmp_path)]
     recipe.main([str(corpora), *folders, "--epochs", "4", *flags])

@@ -72,7 +72,7 @@ def test_the_compiler_holds_a_stage_to_its_declaration(faulty, message):
 
 def test_stages_must_come_in_order(plans):
     stages = plans[WORDS[True]].stages
-    with pytest.raises(ValueError, match="match reads 'steps.count', which no stage before it"):
+    with pytest.raises(ValueError, match="identify reads 'steps.count', which no stage before"):
         Pipeline([stages[1], stages[0], *stages[2:]])
     with pytest.raises(ValueError, match="reads 'chances'"):
         Pipeline([*stages, views.list_chances.on()])

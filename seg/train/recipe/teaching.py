@@ -37,4 +37,5 @@ def teacher_labels(corpora: Corpora, work: Path, most_parts: int | None, device:
     if not teacher.exists():
         words = word_list(read_lines(corpora.folder / paths.CEDICT))
         fit_teacher(lessons_from(corpora), words, teacher, device=device)
-    return label_files(teacher, corpora.raw_texts(), work / "labels", most_parts=most_parts)
+    texts = corpora.raw_texts()
+    return label_files(teacher, texts, work / "labels", most_parts=most_parts, device=device)

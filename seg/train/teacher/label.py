@@ -5,20 +5,21 @@ from __future__ import annotations
 import hashlib
 import os
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 import onnxruntime
 import torch
 from onnxruntime.quantization import quantize_dynamic
+from torch import Tensor
 from tqdm import tqdm
 
 from seg.support.files import read_lines
 from seg.support.outputs import replacing, write_text
+from seg.train.jobs import check_device
 from seg.train.teacher.decoding import decode
 from seg.train.teacher.fit import load_teacher
 from seg.train.teacher.lessons import ENTITIES
@@ -26,7 +27,7 @@ from seg.train.teacher.network import Teacher, batches_by_length, piece_spans
 
 _ENDINGS = {"pku": ".txt", "ud": ".txt", ENTITIES: ".jsonl"}
 _PART_CHARACTERS = 50_000
-_BATCH_CHARACTERS = 500
+_CPU_BATCH, _GPU_BATCH = 500, 10_000  # characters
 
 
 def label_files(
@@ -36,6 +37,7 @@ def label_files(
     *,
     encoding: str = "utf-8",
     most_parts: int | None = None,
+    device: str = "cpu",
 ) -> dict[str, list[dict[str, Path]]]:
     """Write folders of corpora: `pku` and, if the teacher knows them, `ud` and `entities`.
 
@@ -44,7 +46,7 @@ def label_files(
     """
     parts = [part for path in texts for part in _parts(path, encoding)[:most_parts]]
     parts.sort()
-    maker = LabelMaker(teacher_path)
+    maker = LabelMaker(teacher_path, device)
     for kind in maker.kinds:
         (output / kind).mkdir(parents=True, exist_ok=True)
 
@@ -82,29 +84,37 @@ def _parts(path: Path, encoding: str) -> list[_Part]:
 
 
 class LabelMaker:
-    """The teacher as int8 ONNX, which is twice as fast on a CPU as torch."""
-
-    def __init__(self, teacher_path: Path) -> None:
-        self._teacher = load_teacher(teacher_path)
-        self.kinds = [kind for kind in _ENDINGS if kind in self._teacher.heads]
-        exported = teacher_path.with_name(f"{teacher_path.stem}.onnx")
-        if not exported.exists() or exported.stat().st_mtime < teacher_path.stat().st_mtime:
-            _export(self._teacher, exported)
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(exported, options)
+    def __init__(self, teacher_path: Path, device: str) -> None:
+        check_device(device)
+        self._teacher = teacher = load_teacher(teacher_path)
+        self.kinds = [kind for kind in _ENDINGS if kind in teacher.heads]
+        if device == "cpu":
+            self._run, self._batch = _as_onnx(teacher, teacher_path), _CPU_BATCH
+        else:
+            self._run, self._batch = torch.no_grad()(teacher.to(device).scores), _GPU_BATCH
 
     def label(self, lines: Sequence[str]) -> dict[str, list[str]]:
         texts = ["".join(line.split()) for line in lines]
         pieces = [text[start:end] for text in texts for start, end in piece_spans(text)]
         scores = {}
-        for batch in batches_by_length(pieces, _BATCH_CHARACTERS):
-            ids, features = self._teacher.encode([pieces[index] for index in batch])
-            inputs = {"ids": ids.numpy(), "features": features.numpy()}
-            for index, row in zip(batch, self._session.run(None, inputs)[0], strict=True):
+        for batch in batches_by_length(pieces, self._batch):
+            inputs = self._teacher.encode([pieces[index] for index in batch])
+            for index, row in zip(batch, self._run(*inputs).cpu(), strict=True):
                 scores[index] = row[: len(pieces[index])]
-        joined = np.concatenate([scores[index] for index in range(len(pieces))])
-        return decode(self._teacher, lines, torch.from_numpy(joined))
+        return decode(self._teacher, lines, torch.cat([scores[n] for n in range(len(pieces))]))
+
+
+def _as_onnx(teacher: Teacher, path: Path) -> Callable[[Tensor, Tensor], Tensor]:
+    """In int8 it is twice as fast on a CPU as torch."""
+    exported = path.with_name(f"{path.stem}.onnx")
+    if not exported.exists() or exported.stat().st_mtime < path.stat().st_mtime:
+        _export(teacher, exported)
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    session = onnxruntime.InferenceSession(exported, options)
+    return lambda ids, features: torch.from_numpy(
+        session.run(None, {"ids": ids.numpy(), "features": features.numpy()})[0]
+    )
 
 
 def _export(teacher: Teacher, path: Path) -> None:

@@ -28,7 +28,12 @@ WordList = Mapping[str, tuple[int, bool]]  # word -> its count, and whether it i
 
 class Teacher(nn.Module):
     def __init__(
-        self, heads: Mapping[str, Sequence[str]], words: WordList, base_model: str, layers: int
+        self,
+        heads: Mapping[str, Sequence[str]],
+        words: WordList,
+        base_model: str,
+        layers: int,
+        dropout: float = 0.0,
     ) -> None:
         """`heads` has the labels that each head chooses among."""
         super().__init__()
@@ -36,7 +41,7 @@ class Teacher(nn.Module):
         logging.set_verbosity_error()  # or it lists the weights that are left out
         self.bert = BertModel.from_pretrained(
             base_model, num_hidden_layers=layers, add_pooling_layer=False,
-            attention_probs_dropout_prob=0.0, hidden_dropout_prob=0.0,
+            attention_probs_dropout_prob=0.0, hidden_dropout_prob=dropout,
         )  # fmt: skip
         width = self.bert.config.hidden_size
         self.listed = nn.Linear(_FEATURES, width, bias=False)
@@ -56,6 +61,13 @@ class Teacher(nn.Module):
             states = layer(states, padding)
         scores: Tensor = self.output(torch.cat([states, features], 2)[:, 1:-1])
         return scores
+
+    def scores(self, ids: Tensor, features: Tensor) -> Tensor:
+        """Run on the teacher's device, in 16 bits."""
+        device = self.output.weight.device
+        with torch.autocast(device.type, torch.bfloat16):
+            scores: Tensor = self(ids.to(device), features.to(device))
+        return scores.float()
 
     def by_head(self, scores: Tensor) -> dict[str, Tensor]:
         sizes = [len(labels) for labels in self.heads.values()]

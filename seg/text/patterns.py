@@ -69,7 +69,7 @@ def bind_spans(piece: Piece) -> None:
     while at < len(spans) and spans[at + SPAN_START] < starts[count]:
         while starts[gap] <= spans[at + SPAN_START]:
             gap += 1
-        if not is_in_unit(gaps[gap - 1]):
+        if gap and not is_in_unit(gaps[gap - 1]):  # at 0, it began in an earlier piece
             gaps[gap - 1] = CUT
         while gap < count and starts[gap] < spans[at + SPAN_END]:
             gaps[gap] = max(gaps[gap], BOUND)

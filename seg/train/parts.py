@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any, TypeVar
@@ -44,7 +44,7 @@ class Part:
         return [line.split() for line in spaced.split("\n") if line.strip()]
 
 
-def make_part(labellings: dict[str, Sequence[Sequence[str]]], source: str = "") -> Part:
+def make_part(labellings: Mapping[str, Sequence[Sequence[str]]], source: str = "") -> Part:
     """Take the same sentences as each standard cuts them. The last one's spelling is kept."""
     cuts = {}
     for standard, sentences in labellings.items():

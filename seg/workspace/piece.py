@@ -81,10 +81,13 @@ class Joins(Struct):
     """The matches that would join whole words, and the best route through them."""
 
     words_to: Int32s = sized(_GAPS)  # how many words start at or before each gap
+    own: Int32s = sized(_GAPS)  # the match that is the word starting there
+    found: Int32s = sized(_MATCHES)
     firsts: Int32s = sized(_GAPS)
     nexts: Int32s = sized(_MATCHES)
     totals: Floats = sized(_GAPS)
     lengths: Int32s = sized(_GAPS)
+    chosen: Int32s = sized(_GAPS)  # where the best route from there makes its first join
 
 
 class Verdicts(Struct):

@@ -56,8 +56,13 @@ def _start_walks(piece: Piece, trie: Trie, letters: Int32s, count: int) -> tuple
         count = _note(piece, count, step, 1, node, value)
         key, goes_on = child_key(node, letters[step + 1]), is_prefix(value) & (step + 1 < steps)
         if trie.is_user:  # most pairs begin no user word, and each would be a cache miss
-            goes_on &= trie.openings[opening_bit(key) >> 3] >> (opening_bit(key) & 7) | is_long
-        walks = _go_on(piece, trie, walks, step, key, goes_on)
+            bit = opening_bit(letters[step], letters[step + 1])
+            piece.walks.starts[walks], piece.walks.keys[walks] = step, key
+            walks += goes_on & (trie.openings[bit >> 3] >> (bit & 7) | is_long)
+        else:
+            walks = _go_on(piece, trie, walks, step, key, goes_on)
+    for walk in range(walks * trie.is_user):
+        _go_on(piece, trie, walk, piece.walks.starts[walk], piece.walks.keys[walk], 1)
     return count, walks
 
 

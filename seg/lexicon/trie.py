@@ -117,8 +117,8 @@ def parent_and_letter(key: Any) -> tuple[Any, Any]:
 
 
 @helper
-def opening_bit(key: int) -> int:
-    return home(key, 64 * _OPENING_BYTES) >> 3
+def opening_bit(first: int, second: int) -> int:
+    return (first * 0x9E3B + second) & (8 * _OPENING_BYTES - 1)
 
 
 def content(value: int, count: int) -> int:
@@ -138,15 +138,15 @@ def _insert_word(trie: Trie, word: str, value: int, count: int) -> None:
     slots = trie.slots
     length = string_length(word)
     trie.longest = max(trie.longest, length)
-    node = ROOT
+    node, letter = ROOT, 0
     for index in range(length):
         code = code_at(word, index)
-        letter = folded(code, trie.characters[code])
+        last, letter = letter, folded(code, trie.characters[code])
         key = child_key(node, letter)
         node, old = find(slots, key, VALUE_BITS)
         trie.nodes += not old
         if index == 1:
-            trie.openings[opening_bit(key) >> 3] |= 1 << (opening_bit(key) & 7)
+            trie.openings[opening_bit(last, letter) >> 3] |= 1 << (opening_bit(last, letter) & 7)
         if index < length - 1:
             publish(slots, node, key << VALUE_BITS | old | PREFIX)
         else:

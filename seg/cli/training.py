@@ -81,7 +81,6 @@ def teach(arguments: list[str]) -> None:
     add("-o", "--output", required=True, type=Path, metavar="TEACHER")
     add("--base-model", help="a name on Hugging Face, or a folder")
     add("--layers", type=positive, default=12)
-    add("--epochs", type=positive, default=1)
     add("--device", default="cpu")
     options = parser.parse_args(arguments)
     with needing("teacher"):
@@ -102,7 +101,7 @@ def teach(arguments: list[str]) -> None:
     if options.entities:
         lessons += entity_lessons(read_entities(options.entities, encoding))
     shape = {"base_model": options.base_model or BASE_MODEL, "layers": options.layers}
-    fit_teacher(lessons, word_list(), output, epochs=options.epochs, device=options.device, **shape)
+    fit_teacher(lessons, word_list(), output, device=options.device, **shape)
 
 
 def label(arguments: list[str]) -> None:

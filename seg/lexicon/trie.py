@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from seg.lexicon.hashing import LOAD, empty_table, find, home, publish
+from seg.lexicon.hashing import LOAD, empty_table, find, publish
 from seg.native.cpython import (
     code_at,
     drop_reference,

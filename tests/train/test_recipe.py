@@ -23,6 +23,7 @@ from seg.train.recipe.folding import build_folding
 from seg.train.recipe.names import Names
 from seg.train.recipe.tolerance import plans_with
 from seg.train.teacher.fit import load_teacher
+from seg.train.teacher.label import LabelMaker
 
 SHARED_WITH_A_TEST_SET = "这 句 话 也 出现 在 测试 的 材料 里面"
 
@@ -93,6 +94,15 @@ def test_labelling_keeps_the_text_and_resumes(teacher, corpora, lines):
         labelled = read_corpus(output / standard, check=False)
         assert ["".join(sentence.words) for sentence in labelled] == [*lines, "a", "b"] * 20
     assert [row.text for row in read_entities(output / "entities")] == [*lines, "a b"] * 20
+
+
+def test_labelling_on_a_device_agrees_with_onnx(teacher, lines):
+    # Any name but "cpu" takes the path that a GPU takes.
+    by_onnx, by_torch = (LabelMaker(teacher, name).label(lines) for name in ("cpu", "cpu:0"))
+    wanted, found = ([line.split() for line in labels["ud"]] for labels in (by_onnx, by_torch))
+    assert evaluate({"".join(words): words for words in found}.__getitem__, wanted).f1 > 80
+    with pytest.raises(ValueError, match="cannot use device 'abacus'"):
+        LabelMaker(teacher, "abacus")
 
 
 def test_a_teacher_from_before_the_word_lists_still_loads(teacher, tmp_path):

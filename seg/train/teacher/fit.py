@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import random
-import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -27,8 +26,7 @@ from seg.train.teacher.network import (
 
 _IGNORED = -100
 _BATCH_CHARACTERS = 1800
-_DROPOUT = 0.1  # one epoch is too few to learn anything by heart
-_SECONDS_PER_CHECKPOINT = 240
+_STEPS_PER_CHECKPOINT = 200
 _RATE, _NEW_WEIGHTS_RATE, _DECAY_PER_LAYER = 1.3e-4, 1e-3, 0.92
 
 
@@ -39,10 +37,9 @@ def fit_teacher(
     *,
     base_model: str = BASE_MODEL,
     layers: int = 12,
-    epochs: int = 1,
     device: str = "cpu",
 ) -> None:
-    """There is a head for each kind of label that the lessons have."""
+    """Train for one epoch. There is a head for each kind of label that the lessons have."""
     check_device(device)
     found: dict[str, set[str]] = {}
     for lesson in lessons:
@@ -50,11 +47,11 @@ def fit_teacher(
             found.setdefault(head, set()).update(labels)
     heads = {head: sorted(labels) for head, labels in sorted(found.items())}
     pieces, targets = _examples(lessons, heads)
-    size = _BATCH_CHARACTERS * min(epochs, 2)
-    batches = [batch for epoch in range(epochs) for batch in _shuffled(pieces, size, epoch)]
+    batches = batches_by_length(pieces, _BATCH_CHARACTERS)
+    random.Random(0).shuffle(batches)
 
     torch.manual_seed(0)
-    teacher = Teacher(heads, words, base_model, layers, _DROPOUT * (epochs > 1)).to(device).train()
+    teacher = Teacher(heads, words, base_model, layers).to(device).train()
     optimizer = _optimizer(teacher)
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimizer, lambda step: min((step + 1) / 100, 1.0) * (1 - step / len(batches))
@@ -71,7 +68,7 @@ def fit_teacher(
                 f"{checkpoint}: made with other corpora or options; delete it"
             ) from None
 
-    done, saved_at = schedule.last_epoch, time.monotonic()
+    done = schedule.last_epoch
     bar = tqdm(batches[done:], "teacher", total=len(batches), initial=done, mininterval=5)
     for batch in bar:
         scores = teacher.scores(*teacher.encode([pieces[i] for i in batch]))
@@ -81,27 +78,18 @@ def fit_teacher(
         loss = torch.stack([
             cross_entropy(head, target[:, column], reduction="sum") * (0.5 if name == TAGS else 1)
             for column, (name, head) in enumerate(by_head)
-        ]).sum() / size  # fmt: skip
+        ]).sum() / _BATCH_CHARACTERS  # fmt: skip
         optimizer.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(teacher.parameters(), 1.0)
         optimizer.step()
         schedule.step()
-        if time.monotonic() > saved_at + _SECONDS_PER_CHECKPOINT:
+        if schedule.last_epoch % _STEPS_PER_CHECKPOINT == 0:
             save_state({name: part.state_dict() for name, part in parts.items()}, checkpoint)
-            saved_at = time.monotonic()
 
     shape = {"heads": heads, "words": dict(words), "base_model": base_model, "layers": layers}
     save_state({"shape": shape, "weights": teacher.state_dict()}, output)
     checkpoint.unlink(missing_ok=True)
-
-
-def _shuffled(pieces: Sequence[str], characters: int, seed: int) -> list[list[int]]:
-    """Return one epoch's batches. Each mixes the corpora."""
-    rng = random.Random(seed)
-    order = rng.sample(range(len(pieces)), len(pieces))
-    batches = batches_by_length([pieces[index] for index in order], characters)
-    return [[order[place] for place in batch] for batch in rng.sample(batches, len(batches))]
 
 
 def _optimizer(teacher: Teacher) -> torch.optim.Optimizer:

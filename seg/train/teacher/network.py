@@ -28,12 +28,7 @@ WordList = Mapping[str, tuple[int, bool]]  # word -> its count, and whether it i
 
 class Teacher(nn.Module):
     def __init__(
-        self,
-        heads: Mapping[str, Sequence[str]],
-        words: WordList,
-        base_model: str,
-        layers: int,
-        dropout: float = 0.0,
+        self, heads: Mapping[str, Sequence[str]], words: WordList, base_model: str, layers: int
     ) -> None:
         """`heads` has the labels that each head chooses among."""
         super().__init__()
@@ -41,7 +36,7 @@ class Teacher(nn.Module):
         logging.set_verbosity_error()  # or it lists the weights that are left out
         self.bert = BertModel.from_pretrained(
             base_model, num_hidden_layers=layers, add_pooling_layer=False,
-            attention_probs_dropout_prob=0.0, hidden_dropout_prob=dropout,
+            attention_probs_dropout_prob=0.0, hidden_dropout_prob=0.0,
         )  # fmt: skip
         width = self.bert.config.hidden_size
         self.listed = nn.Linear(_FEATURES, width, bias=False)

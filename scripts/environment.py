@@ -11,6 +11,8 @@ import zlib
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+OLDEST_PYTHON = PROJECT["requires-python"].removeprefix(">=")
 
 
 def run(*command: object, **variables: str) -> None:
@@ -30,9 +32,8 @@ def finish(*command: object, cwd: Path | None = None) -> None:
 
 
 def requirements(*extras: str) -> list[str]:
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
-    optional = project["optional-dependencies"]
-    return [*project["dependencies"], *(name for extra in extras for name in optional[extra])]
+    optional = PROJECT["optional-dependencies"]
+    return [*PROJECT["dependencies"], *(name for extra in extras for name in optional[extra])]
 
 
 def from_conda(folder: Path, *packages: str, platform: str | None = None) -> None:
@@ -49,7 +50,7 @@ def from_conda(folder: Path, *packages: str, platform: str | None = None) -> Non
 def find_python(version: str) -> str:
     """Take a version such as 3.15, or 3.14t for a free-threaded build."""
     found = shutil.which(f"python{version}")
-    if found and not subprocess.call([found, "-c", ""], stderr=subprocess.DEVNULL):
+    if found and not subprocess.call([found, "-c", "import ensurepip"], stderr=subprocess.DEVNULL):
         return found
     folder, number = ROOT / f".venv-python{version}", version.removesuffix("t")
     build = f"*_cp{version.replace('.', '')}"
@@ -64,7 +65,7 @@ def environment(name: str, extras: str = "", python: str = "", lowest: bool = Fa
     wanted = f"{project} {zlib.crc32((ROOT / 'pyproject.toml').read_bytes())}"
     if not (folder / "installed").exists() or (folder / "installed").read_text("utf-8") != wanted:
         base = find_python(python) if python else os.environ.get("PYTHON", sys.executable)
-        run(base, "-m", "venv", folder)
+        run(base, "-m", "venv", "--clear", folder)
         pins = [name.replace(">=", "==") for name in requirements("arrow")] * lowest
         quietly = ["--quiet", "--disable-pip-version-check"]
         run(inside, "-m", "pip", "install", *quietly, "--editable", project, *pins)

@@ -12,7 +12,7 @@ from seg.model.stored import Model, Shape, Standard, shipped_model
 
 ROOT = Path(__file__).parent.parent
 NEEDS = dict.fromkeys(["train", "test_network.py", "test_examples.py", "test_install.py"], "torch")
-NEEDS |= {"test_clients.py": "spacy", "test_arrow.py": "pyarrow"}
+NEEDS |= {"test_clients.py": "spacy", "test_arrow.py": "pyarrow", "test_embeddings.py": "gensim"}
 # Characters that stress each rule: marks that join, emoji parts, controls, surrogates, digits.
 AWKWARD = (
     "的我们研究生命起源和服务中国後來㸆𠀀〇，。！ \t\r\n\u3000\0\ufeff\u200b\u200d"

@@ -34,7 +34,8 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: |
+            3.11
             3.15
             3.14t
-            3.11
+            3.14
       - run: bash .ci/run

@@ -104,7 +104,7 @@ def make_network(architecture: Architecture, arrays: Arrays) -> Network:
     gate_rows, origins = aligned_zeros(sum(sizes), np.int16), []
     for table, weights, end, size in zip(columns, by_column, np.cumsum(sizes), sizes, strict=False):
         multiply(arrays[f"{table.name}_embeddings"], weights, gate_rows[end - size : end])
-        origins.append(end - size)
+        origins.append(int(end - size))
 
     vectors: list[np.ndarray] = []
     for table in architecture.large:

@@ -6,35 +6,54 @@ import os
 from collections.abc import Iterator, Sequence
 from gzip import BadGzipFile
 from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
-from gensim.models import FastText, KeyedVectors, Word2Vec
-from gensim.models.fasttext import load_facebook_vectors
 
 from seg.model.stored import shipped_model
 from seg.support.errors import InputError
+from seg.support.extras import MissingExtra
 from seg.support.files import StrPath, read_lines
 from seg.support.outputs import check_outputs, replacing
 from seg.train.network import Network
 from seg.train.vocabularies import Vocabularies
 
-ALGORITHMS = {"word2vec": Word2Vec, "fasttext": FastText}
+if TYPE_CHECKING:
+    from gensim.models import KeyedVectors
+
+ALGORITHMS = {"word2vec": "Word2Vec", "fasttext": "FastText"}
 _FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")
 _SENTENCE_LIMIT = 10_000  # gensim ignores the rest of a longer one
 _SPREAD = 0.3  # of the values that a network starts from
 
 
+def _gensim_models() -> ModuleType:
+    """Import gensim late: the rest of training runs on Pythons that it has no build for."""
+    try:
+        from gensim import models
+    except ImportError as error:
+        raise MissingExtra(
+            f"vectors need gensim ({error}), which seg[train] brings only up to Python 3.13, "
+            "the last that gensim has a build for",
+            name=error.name,
+        ) from error
+    return models
+
+
 def load_vectors(path: StrPath) -> KeyedVectors:
     """Read word2vec text, word2vec binary (named .bin) or a fastText model. None is a pickle."""
+    models = _gensim_models()
     file = Path(path).resolve()  # gensim would fetch anything that looks like a URL
     with file.open("rb") as opened:
         is_fasttext = opened.read(4) == _FASTTEXT_MAGIC
     try:
         if is_fasttext:
-            return load_facebook_vectors(str(file))
+            return models.fasttext.load_facebook_vectors(str(file))
         binary = ".bin" in file.suffixes[-2:]
-        return KeyedVectors.load_word2vec_format(str(file), binary=binary, encoding="utf-8-sig")
+        read = models.KeyedVectors.load_word2vec_format
+        return read(str(file), binary=binary, encoding="utf-8-sig")
     except (ValueError, EOFError, AssertionError, MemoryError, BadGzipFile) as error:
         raise InputError(
             f"{path}: not word2vec text, word2vec binary (.bin) or fastText vectors: {error}"
@@ -104,12 +123,13 @@ def embed(
     if algorithm not in ALGORITHMS or min(size, epochs) < 1:
         raise ValueError(f"algorithm must be one of {[*ALGORITHMS]}, and size and epochs positive")
     check_outputs([output], [text])
+    make_model = getattr(_gensim_models(), ALGORITHMS[algorithm])
     fold = str.maketrans(*shipped_model().folding)
     lines = ["".join(line.split()).translate(fold) for line in read_lines(text, encoding)]
     sentences = _Sentences(lines)
     # fastText's sub-words here are a bigram's two characters.
     extra = {"min_n": 1, "max_n": 2, "bucket": 200_000} if algorithm == "fasttext" else {}
-    model = ALGORITHMS[algorithm](
+    model = make_model(
         vector_size=size, min_count=min_count, seed=seed, workers=os.cpu_count() or 1, **extra
     )
     with replacing(output) as partial:

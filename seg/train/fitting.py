@@ -5,10 +5,10 @@ from __future__ import annotations
 import copy
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
-from gensim.models import KeyedVectors
 
 from seg.formats.container import Arrays
 from seg.lexicon.lexicon import shipped_lexicon
@@ -26,6 +26,9 @@ from seg.train.network import Network
 from seg.train.parts import PART_CHARACTERS, Part, Reader, in_groups, make_part
 from seg.train.validation import NothingToLearn
 from seg.train.vocabularies import NO_VOCABULARIES, Vocabularies, grow_vocabularies, vocabularies_of
+
+if TYPE_CHECKING:
+    from gensim.models import KeyedVectors
 
 _MAX_BIGRAMS = 300_000
 _FEW_STEPS = 200_000  # a trained network soon learns so few by heart

@@ -133,6 +133,7 @@ def test_the_teacher_learns_no_sentence_of_a_test_set(corpora):
 
 @pytest.mark.parametrize("flags", [["--parts", "2"], ["--gold-only"]], ids=str)
 def test_the_recipe_builds_every_shipped_file(teacher, corpora, tmp_path, sample, flags):
+    pytest.importorskip("gensim")
     folders = ["--work", str(teacher.parent), "--output", str(tmp_path)]
     recipe.main([str(corpora), *folders, "--epochs", "4", *flags])
     model, lexicon = load_model(tmp_path / "model/default.safetensors"), load_lexicon(tmp_path)

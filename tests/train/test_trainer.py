@@ -159,3 +159,19 @@ sys.exit(main(["train", {str(sample_path)!r}, "-o", "model", "--epochs", "1", "-
 def test_without_the_extra_the_message_says_how_to_install_it(python):
     code = "import sys; sys.modules['torch'] = None; from seg.cli import main; main(['train', 'a', '-o', 'b'])"  # noqa: E501
     assert "pip install '.[train]'" in python("-c", code).stderr
+
+
+def test_only_vectors_need_gensim(python, sample_path, tmp_path):
+    (tmp_path / "vectors.txt").write_text("1 2\n我 0.1 0.2\n", "utf-8")
+    code = f"""
+import sys
+sys.modules["gensim"] = None
+from seg.cli import main
+train = ["train", {str(sample_path)!r}, "-o", "model", "--epochs", "1", "-q"]
+embed = ["embed", train[1], "-o", "new.txt"]
+print(main([*train, "--embeddings", "vectors.txt"]), main(embed), main(train))
+"""
+    done = python("-c", code, cwd=tmp_path)
+    assert done.stdout.splitlines()[-1] == "1 1 0"
+    assert done.stderr.count("vectors need gensim") == 2
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["model", "vectors.txt"]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
@@ -15,7 +16,7 @@ from seg.lexicon.lexicon import Lexicon
 from seg.model.labels import POSITIONS
 from seg.model.stored import Model, Shape, Standard
 from seg.model.symbols import make_symbols
-from seg.train.embeddings import load_vectors, start_from_vectors
+from seg.train.embeddings import start_from_vectors
 from seg.train.examples import Clauses
 from seg.train.first_pass import fit_first_pass, stored_as
 from seg.train.loop import Schedule, fit
@@ -23,6 +24,9 @@ from seg.train.network import Network
 from seg.train.parts import Part, Reader
 from seg.train.recipe.windows import Windows, false_friends, having
 from seg.train.vocabularies import NO_VOCABULARIES, grow_vocabularies, vocabularies_of
+
+if TYPE_CHECKING:
+    from gensim.models import KeyedVectors
 
 _FIRST_PASS_ROWS = {"default": 1 << 18, "pku": 1 << 17, "ud": 1 << 16}
 STANDARDS = tuple(_FIRST_PASS_ROWS)
@@ -60,7 +64,7 @@ def train_cutter(
     development: Sequence[Part],
     lexicon: Lexicon,
     folding: tuple[str, str],
-    vectors: Path,
+    vectors: KeyedVectors,
     settings: Settings,
     checkpoint: Path,
     device: str,
@@ -79,7 +83,7 @@ def train_cutter(
     network = Network(
         settings.shape.architecture, vocabularies.rows, heads, dropout=settings.dropout
     )
-    start_from_vectors(network, vocabularies, load_vectors(vectors), folding)
+    start_from_vectors(network, vocabularies, vectors, folding)
     held_out = Clauses(reader, development, clauses.symbols, STANDARDS)
     fit(network.to(device), windows, held_out, settings.schedule, checkpoint, resume=True)
 

@@ -15,6 +15,7 @@ from seg.model.stored import SHIPPED_MODEL, load_model
 from seg.runtime.plans import Plans
 from seg.runtime.views import WORDS
 from seg.support.files import PACKAGE
+from seg.train.embeddings import load_vectors
 from seg.train.parts import Part, Reader, in_groups
 from seg.train.recipe import cutter, distilling, entities, tagger
 from seg.train.recipe.corpora import CHARACTER_VECTORS, Corpora
@@ -44,14 +45,17 @@ class Rounds:
     _characters: Counter[str] = field(default_factory=Counter)  # of each source
     _networks: dict[str, Path] = field(default_factory=dict)  # the latest of each
 
+    def __post_init__(self) -> None:
+        # Where gensim is missing, say so before the teacher's hours are spent.
+        self._vectors = load_vectors(self.corpora.folder / CHARACTER_VECTORS)
+
     def first(self, labels: Labels) -> Plans:
         """Build the lexicon, and train all three networks from nothing."""
         sources = Sources(self.corpora, labels, self._folding)
         build_lexicon(self.corpora.folder, sources, self._folding, shipped_lexicon(), self.folder)
         lexicon = load_lexicon(self.folder)
         text = self._text(sources, lexicon, bool(labels))
-        vectors = self.corpora.folder / CHARACTER_VECTORS
-        train = partial(cutter.train_cutter, *text, lexicon, self._folding, vectors)
+        train = partial(cutter.train_cutter, *text, lexicon, self._folding, self._vectors)
         model = self._trained("first", SHIPPED_MODEL.name, load_model, cutter.Settings(), train)
         plans = plans_with(model, "default", lexicon, ())
         plans.tagger = self._tagger("first", tagger.Settings(), text, plans)

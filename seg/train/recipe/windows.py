@@ -62,7 +62,7 @@ class Windows(Examples):
         for index, part in enumerate(clauses.parts):
             rows = self.labels[clauses.origins[index] : clauses.origins[index + 1]]
             heads = np.flatnonzero((rows != UNLABELLED).any(0))
-            head = heads[0] if random.random() < 0.5 else random.choice(heads)
+            head = int(heads[0] if random.random() < 0.5 else random.choice(heads))
             stages = describing_steps(clauses.symbols, self._firsts[head])
             read = [
                 row + steps[(steps < piece.kept) & (run.breaks[: run.rows] != BETWEEN_WINDOWS)]

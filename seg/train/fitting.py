@@ -133,7 +133,6 @@ class Fitter:
             epochs=self.job.epochs or min(max(budget // steps, 3), 4 if self.adapting else 20),
             batch_rows=min(max(steps // 700, 250), 4000),
             learning_rate=self.job.learning_rate or (4e-3 if large else 8e-3),
-            embedding_share=0.2 if self.adapting and steps < _FEW_STEPS else 1.0,
             weight_decay=0 if self.adapting else 0.05,
             seed=self.job.seed,
         )

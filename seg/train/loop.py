@@ -27,7 +27,6 @@ class Schedule:
     epochs: int
     batch_rows: int
     learning_rate: float = 6e-3
-    embedding_share: float = 1.0  # of the learning rate
     weight_decay: float = 0.01
     # The share of each embedding's ids that training reads as unknown.
     unknown: Mapping[str, float] = field(
@@ -55,11 +54,9 @@ def fit(
 
     The caller removes the checkpoint once the model is safely saved.
     """
-    groups = [
-        {"params": [*network.lstm.parameters(), *network.heads.parameters()], "share": 1.0},
-        {"params": [*network.embeddings.values()], "share": schedule.embedding_share},
-    ]
-    optimizer = torch.optim.AdamW(groups, weight_decay=schedule.weight_decay, fused=True)
+    optimizer = torch.optim.AdamW(
+        network.parameters(), weight_decay=schedule.weight_decay, fused=True
+    )
     run = repr((schedule, network.architecture, network.dropout, _fingerprint(examples)))
     history: list[Epoch] = []
     best = copy.deepcopy(network.state_dict())
@@ -113,7 +110,7 @@ def _run_epoch(
     for index, sequences in enumerate(bar):
         done = (epoch + (index + 0.5) / len(batches)) / schedule.epochs
         for group in optimizer.param_groups:
-            group["lr"] = schedule.learning_rate * group["share"] * min(done * 20, 1 - done)
+            group["lr"] = schedule.learning_rate * min(done * 20, 1 - done)
         rows = rows_in(sequences)
         states = network(examples, rows, schedule.unknown)
         labels = torch.from_numpy(examples.labels[rows]).to(states.device).long()

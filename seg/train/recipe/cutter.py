@@ -42,7 +42,7 @@ class Settings:
     whole_share: float = 0.3
     hard_repeats: int = 1
     dropout: float = 0.1
-    schedule: Schedule = Schedule(10, 8000, 1.5e-2, 1, 0.1, {"character": 0.01, "bigram": 0.2})
+    schedule: Schedule = Schedule(10, 8000, 1.5e-2, 0.1, {"character": 0.01, "bigram": 0.2})
 
 
 def clauses_of(parts: Sequence[Part], lexicon: Lexicon, arrays: Arrays) -> Clauses:

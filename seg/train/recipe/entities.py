@@ -38,7 +38,7 @@ class Settings:
     swaps: int = 1  # copies of the gold with other names in
     dropout: float = 0.15
     schedule: Schedule = Schedule(
-        8, 8000, 1e-2, 1, 0.05, {"character": 0.01, "bigram": 0.2, "word": 0.2}
+        8, 8000, 1e-2, 0.05, {"character": 0.01, "bigram": 0.2, "word": 0.2}
     )
 
 

@@ -33,7 +33,7 @@ class Settings:
     words: int = 70_000
     hard_repeats: int = 0
     dropout: float = 0.05
-    schedule: Schedule = Schedule(10, 6000, 1.2e-2, 1, 0.05, {"character": 0.005})
+    schedule: Schedule = Schedule(10, 6000, 1.2e-2, 0.05, {"character": 0.005})
 
 
 SECOND_ROUND = Settings(

@@ -116,7 +116,8 @@ def choosing(data: Path) -> None:
 def memory(data: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
         flags = ("--epochs", 1)
-        rows = [[n, *_train(Path(folder, "model"), *[data / JANUARY] * n, *flags)] for n in (1, 10)]
+        runs = {n: _train(Path(folder, "model"), *[data / JANUARY] * n, *flags) for n in (1, 10)}
+    rows = [[copies, seconds, round(peak)] for copies, (seconds, peak) in runs.items()]
     table("One epoch", ["copies of January", "seconds", "peak MB"], rows)
 
 
